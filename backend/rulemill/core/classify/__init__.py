@@ -1,0 +1,1 @@
+"""The hybrid classifier: rules first, a model behind them."""

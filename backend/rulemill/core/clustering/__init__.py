@@ -1,0 +1,1 @@
+"""Themes and keyword bags (Christen et al.)."""

@@ -1,0 +1,1 @@
+"""What to ask people next, and what to make of their answers."""

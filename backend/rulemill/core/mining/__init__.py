@@ -1,0 +1,1 @@
+"""Gapped patterns (König & Brill)."""

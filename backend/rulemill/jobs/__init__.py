@@ -1,0 +1,1 @@
+"""Background work on RQ: scheduling, and the retraining workflow."""

@@ -1,0 +1,1 @@
+"""What Rulemill keeps: the mirror of tasks, decisions and model versions."""

@@ -1,0 +1,1 @@
+"""The HTTP side: Label Studio's ML protocol, the webhook and the status page."""
