@@ -1,0 +1,101 @@
+"""Sentence embeddings from a BERT-like model, at int8 and without PyTorch."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+import ctranslate2
+import numpy as np
+from sklearn.preprocessing import normalize
+from tokenizers import Tokenizer
+
+from rulemill.core.text.encoder_files import TOKENIZER, converted, download, is_downloaded
+
+__all__ = ["Encoder", "download", "encoder_name", "is_downloaded", "load_encoder", "meaning", "views"]
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+VIEWS = 2
+WINDOW = 126
+"""Tokens read at once; with the two markers, the length that the default models were trained on."""
+OPENING_TOKENS = 2
+BATCH_TOKENS = 512
+TEXTS_AT_ONCE = 1024
+
+
+def encoder_name(setting: str, language: str) -> str | None:
+    if setting == "auto":
+        return ENGLISH if language == "en" else MULTILINGUAL
+    return None if setting == "none" else setting
+
+
+def views(embeddings: np.ndarray) -> list[np.ndarray]:
+    """The unit vectors that a row holds side by side: what the text means, and how it opens."""
+    return np.hsplit(np.asarray(embeddings, np.float32), VIEWS)
+
+
+def meaning(embeddings: np.ndarray) -> np.ndarray:
+    """The usual sentence embedding: the mean over all tokens, at unit length."""
+    return views(embeddings)[0]
+
+
+class Encoder:
+    """Reads a text whole, in windows of equal length. A row depends on its text alone."""
+
+    def __init__(self, name: str) -> None:
+        files = download(name)
+        self._model = ctranslate2.Encoder(str(converted(files)), compute_type="int8")
+        tokenizer = Tokenizer.from_file(str(files[TOKENIZER]))
+        tokenizer.truncation = tokenizer.padding = None
+        self._tokenizer = tokenizer.compile()
+        self._markers = self._tokenizer.encode("").ids
+        self.width = VIEWS * self._states([self._markers]).shape[2]
+
+    def encode(self, texts: Sequence[str], progress: Callable[[int, int], None] | None = None) -> np.ndarray:
+        rows = np.empty((len(texts), self.width), np.float32)
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            stop = min(start + TEXTS_AT_ONCE, len(texts))
+            rows[start:stop] = self._encode(texts[start:stop])
+            if progress:
+                progress(stop, len(texts))
+        return rows
+
+    def _encode(self, texts: Sequence[str]) -> np.ndarray:
+        # JSON can carry half a surrogate pair, which the tokeniser refuses.
+        readable = [text.encode(errors="replace").decode() for text in texts]
+        windows, owners = [], []
+        for row, tokens in enumerate(self._tokenizer.encode_batch(readable, add_special_tokens=False)):
+            for window in _windows(tokens.ids):
+                windows.append([self._markers[0], *window, self._markers[-1]])
+                owners.append(row)
+        sums = np.empty((VIEWS, len(windows), self.width // VIEWS), np.float32)
+        lengths = np.array([len(window) for window in windows])
+        for batch in _batches(lengths):
+            states = self._states([windows[i] for i in batch])
+            states[np.arange(states.shape[1]) >= lengths[batch, None]] = 0
+            sums[0, batch] = states.sum(axis=1)
+            sums[1, batch] = states[:, 1 : 1 + OPENING_TOKENS].sum(axis=1)
+        firsts = np.searchsorted(owners, np.arange(len(texts)))
+        return np.hstack([normalize(np.add.reduceat(sums[0], firsts)), normalize(sums[1, firsts])])
+
+    def _states(self, windows: list[list[int]]) -> np.ndarray:
+        return np.array(self._model.forward_batch(windows).last_hidden_state)
+
+
+@functools.cache
+def load_encoder(name: str) -> Encoder:
+    """Downloads the model if it is not there yet."""
+    return Encoder(name)
+
+
+def _windows(ids: list[int]) -> list[list[int]]:
+    count = max(1, -(-len(ids) // WINDOW))
+    return [ids[start:stop] for start, stop in pairwise(len(ids) * i // count for i in range(count + 1))]
+
+
+def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Windows of like length, so that little is padding, and few enough to stay in the processor's cache."""
+    longest_first = np.argsort(-lengths, kind="stable")
+    while len(longest_first):
+        batch, longest_first = np.split(longest_first, [BATCH_TOKENS // lengths[longest_first[0]]])
+        yield batch
