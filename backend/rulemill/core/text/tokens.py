@@ -1,0 +1,103 @@
+"""The one tokeniser: lower-case words with their spans, in sentences.
+
+URLs, handles, hashtags, numbers and emoji are words; so is each character of a script without spaces.
+Punctuation only separates.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from rulemill.core.text import scanner
+from rulemill.core.text.corpus import Corpus, bounds_of, enter_words
+
+__all__ = ["Corpus", "join_words", "tokenize"]
+
+_BATCH_CHARACTERS = 1 << 18
+"""Small enough for a batch's arrays to stay in the processor's cache."""
+_ABBREVIATIONS = frozenset(
+    "approx bspw bzgl bzw ca cf dept dr etc evtl ggf inkl jr mio mlle mme mr mrs ms nr prof sog sr st str usw vgl vs".split()
+    + list("bcdefghjklmnopqrstvwxyz")
+)
+_INITIALS = re.compile(r"[^\W\d](?:\.[^\W\d])+")
+_URL = re.compile(r"\n(?:https?://(?:www\.(?=\w))*|(?:www\.(?=\w))+)(\w+(?:[.-]+\w+)*)[^\n]*")
+_INVISIBLE = re.compile("[\xad\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+
+
+def tokenize(texts: Sequence[str]) -> Corpus:
+    index: dict[str, int] = {}
+    batches = [_scan(batch, index) for batch in _batches(texts)]
+    words, starts, ends, sentence_lengths, sentence_counts = (
+        np.concatenate(arrays) for arrays in zip(*batches, strict=True)
+    )
+    return Corpus(list(index), index, words, starts, ends, bounds_of(sentence_lengths), bounds_of(sentence_counts))
+
+
+def join_words(words: Sequence[str]) -> str:
+    """Words as people write them, with no space within Chinese or in "l'eau". They tokenise to the same words."""
+    return "".join(words[:1]) + "".join(
+        word if _touch(before, word) else f" {word}" for before, word in pairwise(words)
+    )
+
+
+def _touch(before: str, word: str) -> bool:
+    if before.endswith("'"):
+        return word[0] in "aeiouyhàâéèêîôœ"
+    return not word.isascii() and all(scanner.describe(ord(each[0]))[1] == scanner.UNSPACED for each in (before, word))
+
+
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    batch_of = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) // _BATCH_CHARACTERS
+    for start, end in pairwise([0, *(np.flatnonzero(np.diff(batch_of)) + 1), len(texts)]):
+        yield texts[start:end]
+
+
+def _scan(texts: Sequence[str], index: dict[str, int]) -> tuple[np.ndarray, ...]:
+    """Words, starts and ends by token, then tokens by sentence and sentences by text."""
+    codes, kinds = _characters("\n".join(texts) + "\n" * scanner.PADDING)
+    starts, ends, breaks = scanner.find_words(codes, kinds)
+    numbers, spelled = scanner.number_words(codes, starts, ends)
+    vocabulary = _normalised(spelled.tobytes().decode("utf-32-le"))
+
+    after_stop = np.flatnonzero(breaks == scanner.FULL_STOP)
+    before_stop = numbers[after_stop - 1]
+    abbreviations = [number for number in np.unique(before_stop).tolist() if _is_abbreviation(vocabulary[number])]
+    breaks[after_stop[np.isin(before_stop, abbreviations)]] = scanner.NO_BREAK
+    sentence_starts = np.flatnonzero(breaks)
+
+    text_starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1).astype(np.int32)
+    first_tokens = np.searchsorted(starts, text_starts)
+    shift = np.repeat(text_starts[:-1], np.diff(first_tokens))
+    return (
+        enter_words(index, vocabulary)[numbers],
+        starts - shift,
+        ends - shift,
+        np.diff(sentence_starts, append=len(starts)),
+        np.diff(np.searchsorted(sentence_starts, first_tokens)),
+    )
+
+
+def _characters(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """The plain form and the kind of each character. Only the distinct characters are looked up."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    present = np.zeros(codes.max() + 1, bool)
+    scanner.mark_present(codes, present)
+    distinct = np.flatnonzero(present)
+    plain, kinds = np.empty(len(present), np.uint32), np.empty(len(present), np.uint8)
+    plain[distinct], kinds[distinct] = zip(*map(scanner.describe, distinct.tolist()), strict=True)
+    return scanner.look_up(codes, plain, kinds)
+
+
+def _normalised(lines: str) -> list[str]:
+    """One word a line. A URL stands for its site, an emoji for all its skin tones."""
+    lines = _URL.sub(r"\nhttp://\1", f"\n{lines}")
+    if not lines.isascii():
+        lines = unicodedata.normalize("NFC", _INVISIBLE.sub("", lines))
+    return lines.split("\n")[1:-1]
+
+
+def _is_abbreviation(word: str) -> bool:
+    return word in _ABBREVIATIONS or ("." in word and _INITIALS.fullmatch(word) is not None)
