@@ -18,11 +18,10 @@ __all__ = ["Corpus", "join_words", "tokenize"]
 
 _BATCH_CHARACTERS = 1 << 18
 """Small enough for a batch's arrays to stay in the processor's cache."""
-_ABBREVIATIONS = frozenset(
-    "approx bspw bzgl bzw ca cf dept dr etc evtl ggf inkl jr mio mlle mme mr mrs ms nr prof sog sr st str usw vgl vs".split()
-    + list("bcdefghjklmnopqrstvwxyz")
+_ABBREVIATION = re.compile(
+    r"[b-hj-tv-z]|[^\W\d](\.[^\W\d])+"
+    r"|approx|bspw|bzgl|bzw|ca|cf|dept|dr|etc|evtl|ggf|inkl|jr|mio|mlle|mme|mr|mrs|ms|nr|prof|sog|sr|st|str|usw|vgl|vs"
 )
-_INITIALS = re.compile(r"[^\W\d](?:\.[^\W\d])+")
 _URL = re.compile(r"\n(?:https?://(?:www\.(?=\w))*|(?:www\.(?=\w))+)(\w+(?:[.-]+\w+)*)[^\n]*")
 _INVISIBLE = re.compile("[\xad\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 
@@ -64,7 +63,7 @@ def _scan(texts: Sequence[str], index: dict[str, int]) -> tuple[np.ndarray, ...]
 
     after_stop = np.flatnonzero(breaks == scanner.FULL_STOP)
     before_stop = numbers[after_stop - 1]
-    abbreviations = [number for number in np.unique(before_stop).tolist() if _is_abbreviation(vocabulary[number])]
+    abbreviations = [word for word in np.unique(before_stop).tolist() if _ABBREVIATION.fullmatch(vocabulary[word])]
     breaks[after_stop[np.isin(before_stop, abbreviations)]] = scanner.NO_BREAK
     sentence_starts = np.flatnonzero(breaks)
 
@@ -97,7 +96,3 @@ def _normalised(lines: str) -> list[str]:
     if not lines.isascii():
         lines = unicodedata.normalize("NFC", _INVISIBLE.sub("", lines))
     return lines.split("\n")[1:-1]
-
-
-def _is_abbreviation(word: str) -> bool:
-    return word in _ABBREVIATIONS or ("." in word and _INITIALS.fullmatch(word) is not None)
