@@ -18,7 +18,8 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VIEWS = 2
 WINDOW = 126
 """Tokens read at once; with the two markers, the length that the default models were trained on."""
-OPENING_TOKENS = 2
+OPENING_FADE = 0.6
+"""The weight of each token in a text's opening, relative to the one before."""
 BATCH_TOKENS = 512
 TEXTS_AT_ONCE = 1024
 
@@ -48,8 +49,9 @@ class Encoder:
         tokenizer = Tokenizer.from_file(str(files[TOKENIZER]))
         tokenizer.truncation = tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        self._markers = self._tokenizer.encode("").ids
-        self.width = VIEWS * self._states([self._markers]).shape[2]
+        # E5 models were trained with a prefix on every text.
+        *self._lead, self._end = markers = self._tokenizer.encode("query:" if "e5-" in name else "").ids
+        self.width = VIEWS * self._states([markers]).shape[2]
 
     def encode(self, texts: Sequence[str], progress: Callable[[int, int], None] | None = None) -> np.ndarray:
         rows = np.empty((len(texts), self.width), np.float32)
@@ -66,7 +68,7 @@ class Encoder:
         windows, owners = [], []
         for row, tokens in enumerate(self._tokenizer.encode_batch(readable, add_special_tokens=False)):
             for window in _windows(tokens.ids):
-                windows.append([self._markers[0], *window, self._markers[-1]])
+                windows.append([*self._lead, *window, self._end])
                 owners.append(row)
         sums = np.empty((VIEWS, len(windows), self.width // VIEWS), np.float32)
         lengths = np.array([len(window) for window in windows])
@@ -74,7 +76,8 @@ class Encoder:
             states = self._states([windows[i] for i in batch])
             states[np.arange(states.shape[1]) >= lengths[batch, None]] = 0
             sums[0, batch] = states.sum(axis=1)
-            sums[1, batch] = states[:, 1 : 1 + OPENING_TOKENS].sum(axis=1)
+            text_states = states[:, len(self._lead) :]
+            sums[1, batch] = OPENING_FADE ** np.arange(text_states.shape[1], dtype=np.float32) @ text_states
         firsts = np.searchsorted(owners, np.arange(len(texts)))
         return np.hstack([normalize(np.add.reduceat(sums[0], firsts)), normalize(sums[1, firsts])])
 

@@ -54,20 +54,20 @@ def download(name: str, progress: Callable[[int, int], None] | None = None) -> d
             return Path(hf_hub_download(name, file, tqdm_class=Bar if file == WEIGHTS else None))
         except (EntryNotFoundError, HfHubHTTPError, HFValidationError) as error:
             raise InputError(
-                f"Cannot get {file} of the encoder {name!r}. Check the connection to Hugging Face, name a model "
-                f'or folder that has {", ".join(FILES)}, or set the encoder to "none".'
+                f"Cannot get {file} of the model {name!r}. Check the connection to Hugging Face, or name a model "
+                f"or folder that has {', '.join(FILES)}."
             ) from error
 
     return {file: local_file(name, file) or fetch(file) for file in FILES}
 
 
-def converted(files: dict[str, Path]) -> Path:
-    """The folder of the int8 model, kept among Hugging Face's cached assets."""
+def converted(files: dict[str, Path], build: Callable[[dict[str, Any], Path], specs.ModelSpec] | None = None) -> Path:
+    """The folder of the int8 model, kept among Hugging Face's cached assets. `build` defaults to BERT's."""
     weights = files[WEIGHTS].resolve()
     stamp = f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
     folder = cached_assets_path("rulemill", "int8") / hashlib.sha256(stamp.encode()).hexdigest()[:16]
     if not folder.exists():
-        spec = _spec(json.loads(files[CONFIG].read_bytes()), weights)
+        spec = (build or _spec)(json.loads(files[CONFIG].read_bytes()), weights)
         spec.validate()
         spec.optimize("int8")
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:

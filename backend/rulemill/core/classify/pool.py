@@ -1,0 +1,50 @@
+"""A project's texts, each tokenised, encoded and turned into features once."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rulemill.core.classify.features import Features, FeatureSpace
+from rulemill.core.errors import InputError
+from rulemill.core.text.encoder import VIEWS, load_encoder
+from rulemill.core.text.inputs import as_texts
+from rulemill.core.text.tokens import tokenize
+
+REFIT_AT_GROWTH = 1.5
+
+
+def embed(texts: list[str], encoder: str | None, given: np.ndarray | None = None) -> np.ndarray:
+    """The encoder's rows at the precision that they are stored in; no columns without an encoder."""
+    if encoder is None:
+        return np.empty((len(texts), 0), np.float16)
+    rows = np.asarray(load_encoder(encoder).encode(texts) if given is None else given, np.float16)
+    if rows.ndim != 2 or len(rows) != len(texts) or rows.shape[1] % VIEWS:
+        raise InputError(f"Expected the encoder's row for each of {len(texts)} texts, not an array of {rows.shape}.")
+    return rows
+
+
+class Pool:
+    def __init__(self, texts: list[str], encoder: str | None, embeddings: np.ndarray | None, label_count: int) -> None:
+        self.texts, self.encoder, self._label_count = list(texts), encoder, label_count
+        self.corpus = tokenize(texts)
+        self.embeddings = embed(texts, encoder, embeddings)
+        self._fit_space()
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def extend(self, texts: Iterable[str], embeddings: np.ndarray | None) -> None:
+        texts = as_texts(texts)
+        corpus, embeddings = tokenize(texts), embed(texts, self.encoder, embeddings)
+        self.embeddings = np.vstack([self.embeddings, embeddings])
+        self.texts += texts
+        self.corpus = self.corpus.concat(corpus)
+        if len(self) > REFIT_AT_GROWTH * self._fitted_on:
+            self._fit_space()
+        else:
+            self.features = Features.stack([self.features, self.space.transform(texts, corpus, embeddings)])
+
+    def _fit_space(self) -> None:
+        self._fitted_on = len(self)
+        self.space = FeatureSpace.fit(self.texts, self.corpus, self.embeddings, self._label_count)
+        self.features: Features = self.space.transform(self.texts, self.corpus, self.embeddings)
