@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from rulemill.core.text.constructs import Constructs, ConstructTable, random_keys
+from rulemill.core.kernels import borrowing_kernel
+from rulemill.core.text.constructs import Constructs, ConstructTable, fewest_words, random_keys
 from rulemill.core.text.corpus import Corpus, bounds_of
 
 END = -1
@@ -33,7 +33,7 @@ class Weights(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """Sentences grouped by their set of constructs, and in the texts' order within a group.
+    """Sentences grouped by their set of constructs; within a group, those of one text are together.
 
     A pattern matches only in the group whose constructs it holds. So each group is searched as a corpus of its own,
     on counts that ignore constructs and thus only shrink as a pattern grows.
@@ -54,7 +54,7 @@ class Layout(NamedTuple):
 
 
 def lay_out(
-    corpus: Corpus, weights: Weights, constructs: Constructs, stop_words: frozenset[str]
+    corpus: Corpus, weights: Weights, constructs: Constructs, stop_words: frozenset[str], max_words: int
 ) -> tuple[Layout, list[str]]:
     """The layout of a respelled corpus, and the vocabulary that it is numbered by."""
     vocabulary = sorted(corpus.vocabulary)
@@ -64,14 +64,18 @@ def lay_out(
     balances[[index[word] for word in stop_words if word in index]] = -1
 
     fingerprints = constructs.fingerprints(corpus)
-    order = np.argsort(fingerprints, kind="stable")
+    texts = corpus.sentence_texts
+    # Texts with one label share their phrases, so side by side they are more often in the processor's cache.
+    order = np.lexsort((weights.rows[texts], fingerprints))
+    order = order[fewest_words(fingerprints[order]) <= max_words]
     fingerprints = fingerprints[order]
     sentence_bounds = bounds_of(np.diff(corpus.sentence_bounds)[order] + 1)
-    words, digests = _copy_sentences(corpus.words, corpus.sentence_bounds, order, ranks)
+    words, digests = np.empty(sentence_bounds[-1], np.int32), np.empty(len(order), np.int64)
+    _copy_sentences(corpus.words, corpus.sentence_bounds, order, ranks, words, digests)
 
     sentences = np.empty(len(order), SENTENCE)
     sentences["key"], sentences["wording"] = random_keys(len(order)), digests
-    sentences["text"], sentences["length"] = corpus.sentence_texts[order], np.diff(sentence_bounds) - 1
+    sentences["text"], sentences["length"] = texts[order], np.diff(sentence_bounds) - 1
     rows = weights.rows[sentences["text"]]
     sentences["weights_start"], sentences["weights_end"] = weights.table.indptr[rows], weights.table.indptr[rows + 1]
     return Layout(
@@ -87,12 +91,11 @@ def lay_out(
     ), vocabulary
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _copy_sentences(
-    words: np.ndarray, bounds: np.ndarray, order: np.ndarray, ranks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+    words: np.ndarray, bounds: np.ndarray, order: np.ndarray, ranks: np.ndarray, copied: np.ndarray, digests: np.ndarray
+) -> None:
     """The renumbered words in the new order, and a digest of each sentence."""
-    copied, digests = np.empty(len(words) + len(order), np.int32), np.empty(len(order), np.int64)
     size = 0
     for place, sentence in enumerate(order):
         digest = 0
@@ -102,4 +105,3 @@ def _copy_sentences(
             size += 1
         copied[size], digests[place] = END, digest
         size += 1
-    return copied, digests

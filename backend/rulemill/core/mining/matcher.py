@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from rulemill.core.kernels import borrowing_kernel, kernel
 from rulemill.core.mining.syntax import Pattern, parse_patterns
 from rulemill.core.rules import Span
 from rulemill.core.state import State
@@ -96,7 +96,7 @@ class PatternMatcher:
         return cls(patterns, state["language"], state["constructs"])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rarest_words(symbols: np.ndarray, bounds: np.ndarray, words: np.ndarray, vocabulary_size: int) -> np.ndarray:
     """Each pattern's rarest word; one past the vocabulary if it has a word that the texts lack."""
     counts = np.zeros(vocabulary_size + 1, np.int64)
@@ -111,7 +111,7 @@ def _rarest_words(symbols: np.ndarray, bounds: np.ndarray, words: np.ndarray, vo
     return rarest
 
 
-@njit(cache=True, nogil=True, inline="always")
+@borrowing_kernel
 def _match_end(words: np.ndarray, at: int, end: int, symbols: np.ndarray, phrase: int, symbols_end: int) -> int:
     """Where the earliest match in `words[at:end]` ends, or -1. Taking each phrase as early as possible loses none."""
     while at < end:
@@ -127,7 +127,7 @@ def _match_end(words: np.ndarray, at: int, end: int, symbols: np.ndarray, phrase
     return -1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@borrowing_kernel
 def _signature(words: np.ndarray, start: int, end: int) -> int:
     """A set of words in 64 bits, which rules out most sentences without a look at the word order."""
     bits = 0
@@ -137,7 +137,7 @@ def _signature(words: np.ndarray, start: int, end: int) -> int:
     return bits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _match_all(
     words: np.ndarray,
     sentence_bounds: np.ndarray,
@@ -176,7 +176,7 @@ def _match_all(
     return np.array(columns), row_bounds
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _locate(
     words: np.ndarray, sentence_bounds: np.ndarray, sentences: np.ndarray, symbols: np.ndarray
 ) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -23,7 +23,7 @@ from rulemill.core.mining.syntax import MAX_WORDS
 from rulemill.core.text.constructs import Constructs
 from rulemill.core.text.inputs import as_texts
 from rulemill.core.text.language import resolve_language
-from rulemill.core.text.tokens import Corpus, tokenize
+from rulemill.core.text.tokens import tokenize
 
 _LARGEST = 2**31 - 1
 
@@ -90,7 +90,7 @@ class PatternMiner(TransformerMixin, BaseEstimator):
         texts = as_texts(X)
         self.classes_, weights = _read_labels(y, classes, len(texts))
         self.language_ = resolve_language(self.language, texts)
-        corpus = _without_spans(texts)
+        corpus = tokenize(texts, spans=False)
         findings = find_patterns(corpus, weights, goal, self.language_, Constructs(self.language_, self.constructs))
         self.complete_ = findings.complete
         if not findings.complete:
@@ -107,7 +107,7 @@ class PatternMiner(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[str]) -> csr_array:
         """Texts x patterns, true where they match."""
         check_is_fitted(self)
-        return self.matcher_.matrix(_without_spans(as_texts(X)))
+        return self.matcher_.matrix(tokenize(as_texts(X), spans=False))
 
     def get_feature_names_out(self, input_features: None = None) -> np.ndarray:
         check_is_fitted(self)
@@ -152,12 +152,6 @@ class PatternMiner(TransformerMixin, BaseEstimator):
             by_label = dict(zip(self.classes_[counts.indices[part]].tolist(), counts.data[part].tolist(), strict=True))
             described.append(MinedPattern(str(pattern), names[labels[row]], freqs[row], by_label))
         return described
-
-
-def _without_spans(texts: Sequence[str]) -> Corpus:
-    """Spans take two thirds of a corpus's memory, and counting needs none."""
-    nothing = np.empty(0, np.int32)
-    return replace(tokenize(texts), starts=nothing, ends=nothing)
 
 
 def _read_labels(y: ArrayLike, classes: Sequence[Any] | None, text_count: int) -> tuple[np.ndarray, Weights]:

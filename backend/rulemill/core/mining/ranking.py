@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from rulemill.core.kernels import borrowing_kernel, prefetch
 from rulemill.core.mining.layout import Layout, Weights
-from rulemill.core.text.constructs import ConstructTable, fingerprint_all
+from rulemill.core.text.constructs import fingerprint
 from rulemill.core.text.corpus import bounds_of
 
 ENTRY = np.dtype(
@@ -18,6 +18,7 @@ DROP, KEEP, EXPAND = range(3)
 """No pattern that contains this one can rank; or none that goes on after a gap; or any may."""
 _MAX_ENTRIES = 1 << 22
 _STEPS_PER_VISIT = 40
+_LOOKAHEAD = 24
 
 
 class Goal(NamedTuple):
@@ -89,16 +90,18 @@ def best_entries(ranking: Ranking, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
     return entries[kept], symbols[kept]
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def visit(
     symbols: np.ndarray, gaps: int, balance: int, matches: np.ndarray, layout: Layout, goal: Goal, ranking: Ranking
 ) -> int:
     """Rank a pattern, given the sentences that it occurs in (ascending), and return the verdict."""
     sums, status = ranking.sums, ranking.status[0]
-    sums[:] = 0.0
+    for label in range(len(sums)):
+        sums[label] = 0.0
     first = layout.sentences[matches[0]]
     key, freq, count, one_wording, last_sentence, last_text = 0, 0, 0, True, -1, -1
-    for number in matches:
+    for place, number in enumerate(matches):
+        prefetch(layout.sentences, matches[min(place + _LOOKAHEAD, len(matches) - 1)])
         if number == last_sentence:
             continue
         sentence, last_sentence = layout.sentences[number], number
@@ -132,7 +135,7 @@ def visit(
     if (
         balance >= 0
         and (row < 0 or _more_specific(symbols, gaps, ranking.entries[row], ranking.symbols[row]))
-        and _holds(symbols, layout.fingerprints[matches[0]], layout.constructs)
+        and fingerprint(symbols, layout.constructs) == layout.fingerprints[matches[0]]
     ):
         if row < 0:
             row = _enter(slot, key, freq, best, goal.k, ranking)
@@ -146,7 +149,7 @@ def visit(
     return KEEP if unbeatable else EXPAND
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _more_specific(symbols: np.ndarray, gaps: int, entry: np.void, entry_symbols: np.ndarray) -> bool:
     if len(symbols) - gaps != entry.words:
         return len(symbols) - gaps > entry.words
@@ -158,12 +161,7 @@ def _more_specific(symbols: np.ndarray, gaps: int, entry: np.void, entry_symbols
     return False
 
 
-@njit(cache=True, nogil=True)
-def _holds(symbols: np.ndarray, fingerprint: int, constructs: ConstructTable) -> bool:
-    return fingerprint == 0 or fingerprint_all(symbols, np.array([0, len(symbols)]), constructs)[0] == fingerprint
-
-
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _enter(slot: int, key: int, freq: int, label: int, k: int, ranking: Ranking) -> int:
     """Add an entry, and raise its list's threshold to the new k-th frequency."""
     status, chosen = ranking.status[0], ranking.list_of[label]
@@ -180,5 +178,7 @@ def _enter(slot: int, key: int, freq: int, label: int, k: int, ranking: Ranking)
         while ranking.above[chosen] >= k:
             ranking.thresholds[chosen] += 1
             ranking.above[chosen] -= histogram[ranking.thresholds[chosen]]
-        status.floor = ranking.thresholds.min()
+        status.floor = freq
+        for threshold in ranking.thresholds:
+            status.floor = min(status.floor, threshold)
     return row

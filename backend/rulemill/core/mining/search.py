@@ -15,7 +15,7 @@ from rulemill.core.text.corpus import Corpus
 from rulemill.core.text.language import word_lists
 
 BASE_STEPS = 10**9
-STEPS_PER_WORD = 2000
+STEPS_PER_WORD = 1000
 """The limit on work. A step is a look at one phrase or sentence, and takes a few nanoseconds."""
 
 
@@ -35,7 +35,9 @@ def find_patterns(
     if not len(corpus.words) or not weights.table.shape[1]:
         return Findings([], np.empty(0, np.int32), complete=True)
     goal = goal._replace(max_gaps=min(goal.max_gaps, goal.max_words - 1))
-    layout, vocabulary = lay_out(corpus.respelled(constructs.spellings), weights, constructs, filler_words(language))
+    layout, vocabulary = lay_out(
+        corpus.respelled(constructs.spellings), weights, constructs, filler_words(language), goal.max_words
+    )
     steps = BASE_STEPS + STEPS_PER_WORD * len(corpus.words) if steps is None else steps
     ranking = empty_ranking(goal, weights, len(layout.sentences), steps)
     # Phrases come first because they are cheap, and raise the k-th frequency that prunes the dear part.

@@ -4,9 +4,11 @@ The suffixes are sorted one word at a time, and only within intervals that bound
 a phrase and its depth the common prefix, so sorting, LCP and the traversal are one pass, and rare words cost nothing.
 """
 
-import numpy as np
-from numba import njit
+from typing import NamedTuple
 
+import numpy as np
+
+from rulemill.core.kernels import borrowing_kernel, prefetch
 from rulemill.core.mining.layout import END, Layout
 from rulemill.core.mining.ranking import DROP, Goal, Ranking, visit
 
@@ -22,6 +24,15 @@ PHRASE = np.dtype(
     align=True,
 )
 _SPARE_PHRASES = 1 << 22
+_LOOKAHEAD = 32
+
+
+class _Scratch(NamedTuple):
+    tallies: np.ndarray
+    """By word, with END last."""
+    followers: np.ndarray
+    rows: np.ndarray
+    """For each suffix of an interval: its place, its sentence and its next word."""
 
 
 def frequent_phrases(layout: Layout, goal: Goal, ranking: Ranking) -> tuple[np.ndarray, np.ndarray]:
@@ -34,38 +45,42 @@ def frequent_phrases(layout: Layout, goal: Goal, ranking: Ranking) -> tuple[np.n
     # Each group of sentences starts as the interval of an empty phrase.
     group_starts = layout.sentence_bounds[layout.group_bounds]
     phrases["low"][:groups], phrases["high"][:groups] = group_starts[:-1], group_starts[1:]
-    phrases = phrases[: _sort(suffixes, owners, phrases, groups, layout, goal, ranking)]
+    tallies, followers = np.zeros((2, len(layout.balances) + 1), np.int32)
+    scratch = _Scratch(tallies, followers, np.empty((np.diff(group_starts).max(), 3), np.int32))
+    phrases = phrases[: _sort(suffixes, owners, phrases, groups, scratch, layout, goal, ranking)]
+    del owners, scratch
 
     kept = (phrases["high"] - phrases["low"] >= ranking.status[0]["floor"]) & (phrases["length"] > 0)
     kept &= phrases["length"] < goal.max_words
     phrases = phrases[kept]
     phrases["parent"] = np.where(kept, np.cumsum(kept) - 1, -1)[phrases["parent"]]
-    return phrases, _invert(suffixes, phrases)
+    longest = np.full(size, -1, np.int32)
+    _invert(suffixes, phrases, longest)
+    return phrases, longest
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _sort(
     suffixes: np.ndarray,
     owners: np.ndarray,
     phrases: np.ndarray,
     count: int,
+    scratch: _Scratch,
     layout: Layout,
     goal: Goal,
     ranking: Ranking,
 ) -> int:
     """Split each phrase's interval by the next word, shortest phrases first. Returns the number of phrases."""
-    status = ranking.status[0]
-    tallies, followers = np.zeros(len(layout.balances) + 1, np.int32), np.empty(len(layout.balances) + 1, np.int32)
-    scratch = np.empty((len(suffixes), 3), np.int32)
+    status, tallies = ranking.status[0], scratch.tallies
     number = -1
     while number + 1 < count:
         number += 1
         phrase = phrases[number]
         if phrase.length == goal.max_words or phrase.high - phrase.low < status.floor:
             continue
-        kinds = _split(suffixes, owners, phrase, layout.words, tallies, followers, scratch)
+        kinds = _split(suffixes, owners, phrase, layout.words, scratch)
         high = phrase.low
-        for word in followers[:kinds]:
+        for word in scratch.followers[:kinds]:
             low, high, tallies[word] = high, tallies[word], 0
             if word == END or high - low < status.floor:
                 continue
@@ -82,23 +97,23 @@ def _sort(
     return count
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _split(
     suffixes: np.ndarray,
     owners: np.ndarray,
     phrase: np.void,
     words: np.ndarray,
-    tallies: np.ndarray,
-    followers: np.ndarray,
-    scratch: np.ndarray,
+    scratch: _Scratch,
 ) -> int:
     """A stable counting sort of one interval. Lists the next words in `followers`, and their ends in `tallies`."""
+    tallies, followers, rows = scratch
     low, size, kinds = phrase.low, phrase.high - phrase.low, 0
     for at in range(size):
+        prefetch(words, suffixes[low + min(at + _LOOKAHEAD, size - 1)] + phrase.length)
         suffix = suffixes[low + at]
-        scratch[at, 0], scratch[at, 1], scratch[at, 2] = suffix, owners[low + at], words[suffix + phrase.length]
+        rows[at, 0], rows[at, 1], rows[at, 2] = suffix, owners[low + at], words[suffix + phrase.length]
     for at in range(size):
-        word = scratch[at, 2]
+        word = rows[at, 2]
         if tallies[word] == 0:
             followers[kinds] = word
             kinds += 1
@@ -106,16 +121,14 @@ def _split(
     for word in followers[:kinds]:
         tallies[word], low = low, low + tallies[word]
     for at in range(size):
-        rank = tallies[scratch[at, 2]]
-        tallies[scratch[at, 2]] += 1
-        suffixes[rank], owners[rank] = scratch[at, 0], scratch[at, 1]
+        rank = tallies[rows[at, 2]]
+        tallies[rows[at, 2]] += 1
+        suffixes[rank], owners[rank] = rows[at, 0], rows[at, 1]
     return kinds
 
 
-@njit(cache=True, nogil=True)
-def _invert(suffixes: np.ndarray, phrases: np.ndarray) -> np.ndarray:
-    longest = np.full(len(suffixes), -1, np.int32)
+@borrowing_kernel
+def _invert(suffixes: np.ndarray, phrases: np.ndarray, longest: np.ndarray) -> None:
     for number in range(len(phrases)):
         for rank in range(phrases[number].low, phrases[number].high):
             longest[suffixes[rank]] = number
-    return longest

@@ -9,12 +9,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from rulemill.core.errors import InputError
+from rulemill.core.kernels import borrowing_kernel, kernel
 from rulemill.core.text.corpus import Corpus, bounds_of
 from rulemill.core.text.language import word_lists
 from rulemill.core.text.tokens import tokenize
+
+_WORD_COUNT = 0xFF
+"""The bits of a fingerprint that count its one-word constructs."""
 
 
 class ConstructTable(NamedTuple):
@@ -25,6 +28,8 @@ class ConstructTable(NamedTuple):
     words: np.ndarray
     bounds: np.ndarray
     keys: np.ndarray
+    counted: np.ndarray
+    """Scratch: the call that last counted each construct, and at the end the number of calls."""
 
 
 class Constructs:
@@ -35,9 +40,10 @@ class Constructs:
             raise InputError("Constructs must be a list of words or phrases, not one string.")
         self.spellings = word_lists(language).spellings
         self.phrases = _read_phrases(language, tuple(extra))
+        one_word = np.array([len(phrase) == 1 for phrase in self.phrases], bool)
+        self._keys = (random_keys(len(self.phrases)) & ~_WORD_COUNT) + one_word
 
     def table(self, index: dict[str, int]) -> ConstructTable:
-        keys = random_keys(len(self.phrases))
         present = sorted(
             ([index[word] for word in phrase], place)
             for place, phrase in enumerate(self.phrases)
@@ -48,12 +54,18 @@ class Constructs:
             bounds_of(np.bincount(first_words, minlength=len(index))),
             np.array([word for words, _ in present for word in words], np.int32),
             bounds_of([len(words) for words, _ in present]),
-            keys[[place for _, place in present]],
+            self._keys[[place for _, place in present]],
+            np.zeros(len(present) + 1, np.int64),
         )
 
     def fingerprints(self, corpus: Corpus) -> np.ndarray:
         """One per sentence of a respelled corpus; 0 where there is no construct."""
         return fingerprint_all(corpus.words, corpus.sentence_bounds, self.table(corpus.index))
+
+
+def fewest_words(fingerprints: np.ndarray) -> np.ndarray:
+    """No shorter pattern can hold all the constructs."""
+    return fingerprints & _WORD_COUNT
 
 
 def random_keys(count: int) -> np.ndarray:
@@ -75,21 +87,28 @@ def _read_phrases(language: str, extra: tuple[str, ...]) -> tuple[tuple[str, ...
     return tuple(sorted(phrases))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fingerprint_all(words: np.ndarray, bounds: np.ndarray, table: ConstructTable) -> np.ndarray:
-    """The fingerprint of each stretch of words. Negative numbers, such as gaps, are part of no construct."""
-    fingerprints = np.zeros(len(bounds) - 1, np.int64)
-    counted = np.full(len(table.keys), -1, np.int64)
+    """The fingerprint of each stretch of words."""
+    fingerprints = np.empty(len(bounds) - 1, np.int64)
     for stretch in range(len(fingerprints)):
-        end = bounds[stretch + 1]
-        for at in range(bounds[stretch], end):
-            if words[at] < 0:
-                continue
-            for construct in range(table.by_first_word[words[at]], table.by_first_word[words[at] + 1]):
-                first, length, same = table.bounds[construct], table.bounds[construct + 1] - table.bounds[construct], 1
-                while same < length and at + same < end and words[at + same] == table.words[first + same]:
-                    same += 1
-                if same == length and counted[construct] != stretch:
-                    counted[construct] = stretch
-                    fingerprints[stretch] += table.keys[construct]
+        fingerprints[stretch] = fingerprint(words[bounds[stretch] : bounds[stretch + 1]], table)
     return fingerprints
+
+
+@borrowing_kernel
+def fingerprint(words: np.ndarray, table: ConstructTable) -> int:
+    """Negative numbers, such as gaps, are part of no construct."""
+    table.counted[-1] += 1
+    total, call = 0, table.counted[-1]
+    for at, word in enumerate(words):
+        if word < 0:
+            continue
+        for construct in range(table.by_first_word[word], table.by_first_word[word + 1]):
+            first, length, same = table.bounds[construct], table.bounds[construct + 1] - table.bounds[construct], 1
+            while same < length and at + same < len(words) and words[at + same] == table.words[first + same]:
+                same += 1
+            if same == length and table.counted[construct] != call:
+                table.counted[construct] = call
+                total += table.keys[construct]
+    return total

@@ -1,10 +1,11 @@
-"""The tokeniser's kernels: find the words in an array of code points, and number the distinct ones."""
+"""The tokeniser's kernels: find the words in an array of code points."""
 
 import unicodedata
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
+
+from rulemill.core.kernels import borrowing_kernel, kernel
 
 # Kinds of characters. Those up to MARK continue a word.
 LOWER, UPPER, DIGIT, MARK, UNSPACED, SYMBOL, FLAG, SPACE, TERMINAL, OTHER = range(10)
@@ -15,7 +16,7 @@ PADDING = 8
 
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _JOINER = 0x200D
-_APOSTROPHE, _DOT, _AT, _HASH, _PLUS, _NEWLINE = map(ord, "'.@#+\n")
+_APOSTROPHE, _DOT, _AT, _HASH, _PLUS = map(ord, "'.@#+")
 
 
 def _codes(characters: str) -> tuple[int, ...]:
@@ -60,13 +61,13 @@ def _kind(character: str) -> int:
     return SPACE if character.isspace() else OTHER
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mark_present(codes: np.ndarray, present: np.ndarray) -> None:
     for code in codes:
         present[code] = True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def look_up(codes: np.ndarray, plain: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`plain[codes], kinds[codes]`, without NumPy's copy of the indices."""
     plain_codes, code_kinds = np.empty(len(codes), np.uint32), np.empty(len(codes), np.uint8)
@@ -75,7 +76,7 @@ def look_up(codes: np.ndarray, plain: np.ndarray, kinds: np.ndarray) -> tuple[np
     return plain_codes, code_kinds
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _starts_with(codes: np.ndarray, at: int, prefix: np.ndarray) -> bool:
     matched = 0
     while matched < len(prefix) and codes[at + matched] == prefix[matched]:
@@ -83,7 +84,7 @@ def _starts_with(codes: np.ndarray, at: int, prefix: np.ndarray) -> bool:
     return matched == len(prefix)
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _url_end(codes: np.ndarray, kinds: np.ndarray, start: int, at: int) -> int:
     """Where the URL at `start` ends; `at`, the end of its first letters, if there is none."""
     if _starts_with(codes, start, _WWW):
@@ -101,7 +102,7 @@ def _url_end(codes: np.ndarray, kinds: np.ndarray, start: int, at: int) -> int:
     return end
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _word_end(codes: np.ndarray, kinds: np.ndarray, start: int, at: int) -> int:
     """Go on from the punctuation at `at` for as long as it belongs to the word."""
     at = _url_end(codes, kinds, start, at)
@@ -135,7 +136,7 @@ def _word_end(codes: np.ndarray, kinds: np.ndarray, start: int, at: int) -> int:
             at += 1
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _symbol_end(kinds: np.ndarray, codes: np.ndarray, start: int) -> int:
     at = start + (2 if kinds[start] == FLAG and kinds[start + 1] == FLAG else 1)
     while kinds[at] == MARK or (kinds[at] == SYMBOL == kinds[start] and codes[at - 1] == _JOINER):
@@ -143,7 +144,7 @@ def _symbol_end(kinds: np.ndarray, codes: np.ndarray, start: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@borrowing_kernel
 def _entity_end(codes: np.ndarray, kinds: np.ndarray, start: int) -> int:
     """Past an HTML entity such as "&amp;", which exports of posts are full of; else past the ampersand."""
     at = start + (2 if codes[start + 1] == _HASH else 1)
@@ -152,7 +153,7 @@ def _entity_end(codes: np.ndarray, kinds: np.ndarray, start: int) -> int:
     return at + 1 if codes[at] == ord(";") and at - start > 2 else start + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_words(codes: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Start, end and the break before each word. Texts are separated by line breaks."""
     size = len(codes) - PADDING
@@ -185,36 +186,3 @@ def find_words(codes: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.nda
         starts[count], ends[count], breaks[count] = start, at, pending
         count, pending = count + 1, NO_BREAK
     return starts[:count], ends[:count], breaks[:count]
-
-
-@njit(cache=True, nogil=True)
-def number_words(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's number, by first appearance, and the distinct words with a line break after each."""
-    bits = 4
-    while 1 << bits < 2 * len(starts):
-        bits += 1
-    slots = np.zeros(1 << bits, np.int32)
-    numbers = np.empty(len(starts), np.int32)
-    spelled, bounds = np.empty(len(codes) + len(starts), np.uint32), np.zeros(len(starts) + 2, np.int32)
-    distinct = 0
-    for word in range(len(starts)):
-        # Written where a new word would go, and kept only if it is one.
-        start, length, tail = starts[word], ends[word] - starts[word], bounds[distinct + 1]
-        digest = np.uint64(0)
-        for offset in range(length):
-            spelled[tail + offset] = codes[start + offset]
-            digest = (digest + np.uint64(codes[start + offset])) * np.uint64(0x9E3779B97F4A7C15)
-        spelled[tail + length] = _NEWLINE
-        slot = np.int64(digest >> np.uint64(64 - bits))
-        while slots[slot]:
-            known, same = bounds[slots[slot]], 0
-            while same <= length and spelled[known + same] == spelled[tail + same]:
-                same += 1
-            if same > length:
-                break
-            slot = (slot + 1) & ((1 << bits) - 1)
-        if not slots[slot]:
-            distinct += 1
-            slots[slot], bounds[distinct + 1] = distinct, tail + length + 1
-        numbers[word] = slots[slot] - 1
-    return numbers, spelled[: bounds[distinct + 1]]

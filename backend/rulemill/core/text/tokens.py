@@ -13,6 +13,7 @@ import numpy as np
 
 from rulemill.core.text import scanner
 from rulemill.core.text.corpus import Corpus, bounds_of, enter_words
+from rulemill.core.text.numbering import Numbering
 
 __all__ = ["Corpus", "join_words", "tokenize"]
 
@@ -26,13 +27,23 @@ _URL = re.compile(r"\n(?:https?://(?:www\.(?=\w))*|(?:www\.(?=\w))+)(\w+(?:[.-]+
 _INVISIBLE = re.compile("[\xad\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 
 
-def tokenize(texts: Sequence[str]) -> Corpus:
+def tokenize(texts: Sequence[str], *, spans: bool = True) -> Corpus:
+    """Spans take two thirds of the memory. Without them, `starts` and `ends` are empty: enough for counting."""
+    numbering = Numbering()
+    batches = [_scan(batch, numbering, spans) for batch in _batches(texts)]
+    numbers, breaks, starts, ends, text_lengths = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
+    del batches
     index: dict[str, int] = {}
-    batches = [_scan(batch, index) for batch in _batches(texts)]
-    words, starts, ends, sentence_lengths, sentence_counts = (
-        np.concatenate(arrays) for arrays in zip(*batches, strict=True)
-    )
-    return Corpus(list(index), index, words, starts, ends, bounds_of(sentence_lengths), bounds_of(sentence_counts))
+    words = enter_words(index, _normalised(numbering.lines()))[numbers]
+    vocabulary = list(index)
+
+    after_stop = np.flatnonzero(breaks == scanner.FULL_STOP)
+    before_stop = words[after_stop - 1]
+    abbreviations = [word for word in np.unique(before_stop).tolist() if _ABBREVIATION.fullmatch(vocabulary[word])]
+    breaks[after_stop[np.isin(before_stop, abbreviations)]] = scanner.NO_BREAK
+    sentence_bounds = np.append(np.flatnonzero(breaks), len(words))
+    text_sentences = np.searchsorted(sentence_bounds, bounds_of(text_lengths))
+    return Corpus(vocabulary, index, words, starts, ends, sentence_bounds, text_sentences)
 
 
 def join_words(words: Sequence[str]) -> str:
@@ -54,29 +65,15 @@ def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
         yield texts[start:end]
 
 
-def _scan(texts: Sequence[str], index: dict[str, int]) -> tuple[np.ndarray, ...]:
-    """Words, starts and ends by token, then tokens by sentence and sentences by text."""
+def _scan(texts: Sequence[str], numbering: Numbering, spans: bool) -> tuple[np.ndarray, ...]:
+    """By token: its number, the break before it, its start and end. Then the tokens per text."""
     codes, kinds = _characters("\n".join(texts) + "\n" * scanner.PADDING)
     starts, ends, breaks = scanner.find_words(codes, kinds)
-    numbers, spelled = scanner.number_words(codes, starts, ends)
-    vocabulary = _normalised(spelled.tobytes().decode("utf-32-le"))
-
-    after_stop = np.flatnonzero(breaks == scanner.FULL_STOP)
-    before_stop = numbers[after_stop - 1]
-    abbreviations = [word for word in np.unique(before_stop).tolist() if _ABBREVIATION.fullmatch(vocabulary[word])]
-    breaks[after_stop[np.isin(before_stop, abbreviations)]] = scanner.NO_BREAK
-    sentence_starts = np.flatnonzero(breaks)
-
     text_starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1).astype(np.int32)
-    first_tokens = np.searchsorted(starts, text_starts)
-    shift = np.repeat(text_starts[:-1], np.diff(first_tokens))
-    return (
-        enter_words(index, vocabulary)[numbers],
-        starts - shift,
-        ends - shift,
-        np.diff(sentence_starts, append=len(starts)),
-        np.diff(np.searchsorted(sentence_starts, first_tokens)),
-    )
+    text_lengths = np.diff(np.searchsorted(starts, text_starts))
+    shift = np.repeat(text_starts[:-1], text_lengths if spans else 0)
+    kept = slice(len(shift))
+    return numbering.number(codes, starts, ends), breaks.copy(), starts[kept] - shift, ends[kept] - shift, text_lengths
 
 
 def _characters(text: str) -> tuple[np.ndarray, np.ndarray]:
