@@ -172,6 +172,8 @@ def _read_labels(y: ArrayLike, classes: Sequence[Any] | None, text_count: int) -
         raise InputError("The labels must be one label per text, or a texts x labels matrix of numbers.") from error
     if len(rows) != text_count:
         raise InputError(f"There are {text_count:,} texts but labels for {len(rows):,}.")
+    if names.dtype.kind == "f" and np.isnan(names).any():
+        raise InputError("Some labels are missing (NaN). Leave those texts out.")
     if len(names) != table.shape[1]:
         raise InputError(f"There are {len(names):,} classes but {table.shape[1]:,} columns of labels.")
     if not np.all((table.data >= 0) & (table.data <= 1)):

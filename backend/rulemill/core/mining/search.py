@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
+from rulemill.core.errors import InputError
 from rulemill.core.mining.gaps import search_gaps
 from rulemill.core.mining.layout import Weights, lay_out
 from rulemill.core.mining.ranking import Goal, best_entries, empty_ranking
@@ -17,6 +18,7 @@ from rulemill.core.text.language import word_lists
 BASE_STEPS = 10**9
 STEPS_PER_WORD = 1000
 """The limit on work. A step is a look at one phrase or sentence, and takes a few nanoseconds."""
+_MOST_PLACES = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,9 @@ def find_patterns(
 ) -> Findings:
     if not len(corpus.words) or not weights.table.shape[1]:
         return Findings([], np.empty(0, np.int32), complete=True)
+    if len(corpus.words) * (goal.max_words + 1) > _MOST_PLACES:
+        most = _MOST_PLACES // (goal.max_words + 1)
+        raise InputError(f"With max_words={goal.max_words}, at most {most:,} words can be mined at once.")
     goal = goal._replace(max_gaps=min(goal.max_gaps, goal.max_words - 1))
     layout, vocabulary = lay_out(
         corpus.respelled(constructs.spellings), weights, constructs, filler_words(language), goal.max_words

@@ -3,6 +3,7 @@
 A language is an ISO 639-1 code. Wherever one is taken, several may be joined, main one first: "de+en".
 """
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,8 @@ from importlib.resources import files
 
 import stopwordsiso
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from rulemill.core.errors import InputError
 
 DEFAULT_LANGUAGE = "en"
 _SAMPLE_TEXTS = 200
@@ -69,6 +72,8 @@ def stop_words(language: str) -> frozenset[str]:
 
 @cache
 def word_lists(language: str) -> WordLists:
+    if not re.fullmatch(r"[a-z]{2}(\+[a-z]{2})*", language):
+        raise InputError(f'A language is a two-letter code such as "en", or several like "de+en", not {language!r}.')
     parts = [_read_lists(code) for code in language.split("+")]
     stop = frozenset().union(*(part.stop for part in parts))
     return WordLists(

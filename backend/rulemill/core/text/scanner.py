@@ -118,13 +118,13 @@ def _word_end(codes: np.ndarray, kinds: np.ndarray, start: int, at: int) -> int:
             joins = in_host = after <= DIGIT
         elif in_host and code in _IN_HOST:
             joins = after <= DIGIT
+        elif code == _PLUS and codes[at + 1] == _PLUS:
+            return at + 2
         elif before == DIGIT:
             joins = after == DIGIT and code in _IN_NUMBER
         elif code == _DOT:
             lone_letter = at - start == 1 or codes[at - 2] == _DOT
             joins = lone_letter and after <= UPPER and kinds[at + 2] > MARK
-        elif code == _PLUS and codes[at + 1] == _PLUS:
-            return at + 2
         elif code == _HASH and at - start == 1:
             return at + 1
         else:
