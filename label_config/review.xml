@@ -37,9 +37,9 @@
     </View>
     <View className="rm-row rm-words"><Choices name="words" toName="title" choice="multiple" showInline="true" value="$words"/></View>
     <View className="rm-row rm-label"><Choices name="label" toName="title" showInline="true" value="$labels"/></View>
-    <View className="rm-row rm-name"><TextArea name="name" toName="title" rows="1" maxSubmissions="1" editable="true" placeholder="A name, if no label fits"/></View>
+    <View className="rm-row rm-name"><TextArea name="name" toName="title" value="$name" rows="1" maxSubmissions="1" editable="true" placeholder="A name, if no label fits"/></View>
     <View className="rm-row rm-added"><TextArea name="added" toName="title" rows="1" maxSubmissions="1" editable="true" placeholder="More words, with commas between them"/></View>
-    <View className="rm-row rm-edit"><TextArea name="edit" toName="title" rows="1" maxSubmissions="1" editable="true" placeholder="Your own wording, with ... for a gap"/></View>
+    <View className="rm-row rm-edit"><TextArea name="edit" toName="title" value="$pattern" rows="1" maxSubmissions="1" editable="true" placeholder="Your own wording, with ... for a gap"/></View>
     <View className="rm-evidence"><HyperText name="evidence" value="$html" inline="true"/></View>
   </View>
 </View>

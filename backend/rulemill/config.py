@@ -1,5 +1,6 @@
 """The installation's settings, read from the environment."""
 
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -22,6 +23,10 @@ class Config(BaseSettings):
     """How often the timer looks for changes that no webhook announced."""
     scored_tasks: int = Field(1000, ge=0)
     """How many open tasks of a project get a prediction before anybody opens them."""
+
+    def public_studio_url(self) -> str:
+        """Without a user and password, so that it can be shown."""
+        return re.sub(r"//[^/]*@", "//", self.studio_url).rstrip("/")
 
     def private_home(self) -> Path:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 SAMPLE = _PACKAGE / "sample" / "comments.csv"
+TEMPLATES = ("sentiment", "topics", "multi-label", "taxonomy", "themes")
 
 
 def label_config(name: str) -> str:

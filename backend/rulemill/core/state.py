@@ -1,5 +1,6 @@
 """Fitted models as bytes: arrays and JSON in one .npz archive, never a pickle."""
 
+import hashlib
 import io
 import json
 from typing import Any
@@ -34,3 +35,8 @@ def unpack(packed: bytes) -> State:
             return archive[f"arr_{node[_ARRAY]}"] if _ARRAY in node else node
 
         return json.loads(archive["tree"].tobytes(), object_hook=put_back)
+
+
+def digest(*values: object) -> str:
+    """A short fingerprint of values whose repr says all about them."""
+    return hashlib.blake2b(repr(values).encode(errors="replace"), digest_size=8).hexdigest()

@@ -34,7 +34,7 @@ class Client:
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("LABEL_STUDIO_API_KEY holds characters that no token has. Copy it again.")
         self._http = httpx.Client(base_url=config.studio_url, timeout=_TIMEOUT, transport=transport)
-        self.url = str(self._http.base_url.copy_with(userinfo=b"")).rstrip("/")
+        self.url = config.public_studio_url()
         self._is_personal_token = self._key.count(".") == 2
         self._authorization = "" if self._is_personal_token else f"Token {self._key}"
 
@@ -62,7 +62,9 @@ class Client:
         try:
             response = self._authorized(method, path, **options)
         except httpx.HTTPError as error:
-            message = f"Label Studio does not answer at {self.url} ({error}). Is it running, and is LABEL_STUDIO_URL right?"
+            message = (
+                f"Label Studio does not answer at {self.url} ({error}). Is it running, and is LABEL_STUDIO_URL right?"
+            )
             raise StudioError(message, repeatable=is_idempotent) from None
         if response.is_success:
             return response

@@ -1,6 +1,6 @@
-"""The two changes that Rulemill makes to a label config. Both only add."""
+"""Changes to label configs. In a project that exists, Rulemill only ever adds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from xml.sax.saxutils import quoteattr
 
 from rulemill.studio import markup
@@ -14,9 +14,28 @@ _WHY_STYLE = "<Style>.htx-highlight {background-color: #ffc40055 !important}</St
 
 def with_labels(config: str, control: str, labels: Iterable[str]) -> str:
     for label in labels:
-        tag = next(tag for tag in markup.parse(config).walk() if tag.get("name") == control and tag.get("toName"))
-        config = markup.append_child(config, tag, f"<Choice value={quoteattr(label)}/>")
+        config = markup.append_child(config, _control(config, control), f"<Choice value={quoteattr(label)}/>")
     return config
+
+
+def with_only_labels(config: str, control: str, paths: Iterable[Sequence[str]]) -> str:
+    """For a new project: a template with a file's labels in place of its own."""
+    tag, encoded = _control(config, control), config.encode()
+    start = tag.children[0].start if tag.children else tag.closing
+    return encoded[:start].decode() + _nested(list(paths)) + encoded[tag.closing :].decode()
+
+
+def _nested(paths: Sequence[Sequence[str]]) -> str:
+    heads = dict.fromkeys(path[0] for path in paths if path)
+    below = {head: _nested([path[1:] for path in paths if path and path[0] == head]) for head in heads}
+    return "\n    ".join(
+        f"<Choice value={quoteattr(head)}>{inner}</Choice>" if inner else f"<Choice value={quoteattr(head)}/>"
+        for head, inner in below.items()
+    )
+
+
+def _control(config: str, name: str) -> markup.Tag:
+    return next(tag for tag in markup.parse(config).walk() if tag.get("name") == name and tag.get("toName"))
 
 
 def with_highlights(config: str) -> str:

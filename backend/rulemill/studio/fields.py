@@ -13,6 +13,7 @@ MAX_TEXT_LENGTH = 200_000
 Fetch = Callable[[str], str]
 """The content behind a URL in task data, or "" if it cannot be had."""
 
+_BETWEEN_FIELDS = "\u2029\n"
 _VARIABLE = re.compile(r"\$([\w\[\].]*[\w\]])")
 _BLOCKS = {"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote"}
 
@@ -51,11 +52,16 @@ class Source:
 
     def read(self, data: Json, fetch: Fetch = lambda _url: "") -> str:
         """Empty for a task that is passed over: its text is missing, blank, a number or past the limit."""
-        text = "\n".join(filter(None, (field.read(data, fetch) for field in self.fields)))
+        text = _BETWEEN_FIELDS.join(field.read(data, fetch) for field in self.fields)
         if len(text) > MAX_TEXT_LENGTH or not text.strip():
             return ""
         # JSON can hold NULs and lone surrogates, which databases refuse. One character each keeps the offsets.
         return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def own_field(text: str) -> str:
+    """The part of a source's text that its own field holds."""
+    return text.partition(_BETWEEN_FIELDS)[0]
 
 
 def _look_up(data: Json, path: str) -> Any:

@@ -123,7 +123,9 @@ def _question(control: Tag, named: Mapping[str, Tag], context: Sequence[Tag]) ->
     target = named.get(control.get("toName"))
     if target is None or not _is_text(target):
         about = f"<{target.kind.title()}>" if target else "no tag"
-        raise InputError(f"its toName points at {about}. Point it at a <Text>, <HyperText> or <Paragraphs> with a $value.")
+        raise InputError(
+            f"its toName points at {about}. Point it at a <Text>, <HyperText> or <Paragraphs> with a $value."
+        )
     if target.kind == "paragraphs" and target.get("valueType") == "url":
         raise InputError('its <Paragraphs> has valueType="url". Put the paragraphs into the task data.')
     is_taxonomy = control.kind == "taxonomy"

@@ -1,0 +1,3 @@
+from rulemill.cli.app import main
+
+main()

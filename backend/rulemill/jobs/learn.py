@@ -1,0 +1,93 @@
+"""The retraining workflow. It does what is cheap, and books the dear steps to follow."""
+
+import hashlib
+import time
+
+import structlog
+
+from rulemill.core.state import pack
+from rulemill.jobs.embed import choose_encoder
+from rulemill.jobs.ledger import Ledger
+from rulemill.jobs.pools import inputs_of
+from rulemill.jobs.read_cards import read_cards
+from rulemill.jobs.read_tasks import read_changes, read_new_page, reconcile, take_config
+from rulemill.jobs.scheduler import Reason, Step
+from rulemill.jobs.workshop import Turn, Workshop
+from rulemill.store.tables import Model, Project
+from rulemill.studio.client import NotFoundError
+from rulemill.studio.predictions import VERSION_PREFIX
+
+log = structlog.get_logger(__name__)
+
+
+def learn(shop: Workshop, project: Project, turn: Turn) -> None:
+    only_labels = turn.reasons == {Reason.LABELS} and bool(project.since)
+    turn.lease.activity = "Reading changes from Label Studio"
+    try:
+        if only_labels:
+            read_changes(shop, project)
+        else:
+            turn.has_more = _read_everything(shop, project)
+    except NotFoundError:
+        # The project or its review project is gone; `wire` finds out which, and books this step again.
+        shop.store.projects.update(project, wired_at=0.0)
+        shop.scheduler.request(Step.WIRE, project.id)
+        return
+
+    turn.lease.activity = "Fitting the model"
+    project = shop.store.projects.get(project.id)
+    if _refit(shop, project, still_reading=turn.has_more) or not only_labels:
+        for step in (Step.PUBLISH, Step.STEER, Step.PROPOSE, Step.EMBED):
+            shop.scheduler.request(step, project.id)
+    else:
+        shop.scheduler.request(Step.STEER, project.id)  # A skipped task leaves its tab.
+
+
+def _read_everything(shop: Workshop, project: Project) -> bool:
+    """True if more new tasks wait."""
+    info = shop.studio.project(project.id)
+    if info.uid != project.uid:
+        raise NotFoundError("Another project has this id now.")
+    take_config(shop, project, info)
+    read_changes(shop, project)
+    if not (has_more := read_new_page(shop, project)):
+        reconcile(shop, project)
+    read_cards(shop, project)
+    choose_encoder(shop.store, project)
+    return has_more
+
+
+def _refit(shop: Workshop, project: Project, *, still_reading: bool) -> bool:
+    """Commit a new version if the model changed."""
+    ledger = Ledger(shop.store, project)
+    inputs = inputs_of(project, ledger)
+    last = next(iter(shop.store.models.all(project.id)), None)
+    if last and (last.inputs == inputs or (still_reading and _is_fresh_enough(last, ledger))):
+        return False
+    pools = shop.pools.current(project, ledger)
+    if not pools and not last:
+        return False
+    state = pack({"questions": {name: pool.model_state() for name, pool in pools.items()}})
+    content = hashlib.sha256(state).hexdigest()[:8]
+    if last and last.version.endswith(content):
+        shop.store.models.confirm(last, inputs, project.epoch)
+        return False
+    number = last.number + 1 if last else 1
+    model = Model(
+        project_id=project.id,
+        number=number,
+        version=f"{VERSION_PREFIX}{number}-{content}",
+        inputs=inputs,
+        epoch=project.epoch,
+        labelled=max((len(pool.answers) for pool in pools.values()), default=0),
+        created_at=time.time(),
+        state=state,
+    )
+    shop.store.models.add(model)
+    log.info("new model", project=project.id, version=model.version, labelled=model.labelled)
+    return True
+
+
+def _is_fresh_enough(last: Model, ledger: Ledger) -> bool:
+    """A fit after each page of a large import would take time in the square of its size. Rules never wait."""
+    return time.time() - last.created_at < 30 and last.inputs.endswith(ledger.digest)

@@ -1,0 +1,53 @@
+"""Keeps one step of one project to one process at a time, and records how it goes."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Self
+from uuid import uuid4
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from rulemill.core.errors import InputError
+from rulemill.store.runs import LEASE_SECONDS, Runs
+
+
+def describe(error: BaseException) -> str:
+    """One line for the status."""
+    cause = getattr(error, "orig", None) or error
+    line = (str(cause).splitlines() or [""])[0][:600]
+    return line if isinstance(error, InputError) else f"{type(cause).__name__}: {line}"
+
+
+class Lease:
+    def __init__(self, runs: Runs, project_id: int, part: str) -> None:
+        self._runs, self._project_id, self._part = runs, project_id, part
+        self._holder = uuid4().hex
+        self._done = threading.Event()
+        self.activity = ""
+        """Shown in the status from the next renewal on."""
+
+    def acquire(self) -> bool:
+        return self._runs.acquire(self._project_id, self._part, self._holder)
+
+    def __enter__(self) -> Self:
+        self._started = time.monotonic()
+        self._renewer = threading.Thread(target=self._renew, daemon=True)
+        self._renewer.start()
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        self._done.set()
+        self._renewer.join()
+        if error:
+            self._runs.release(self._holder, error=describe(error))
+        else:
+            self._runs.release(
+                self._holder, error="", succeeded_at=time.time(), seconds=time.monotonic() - self._started
+            )
+
+    def _renew(self) -> None:
+        while not self._done.wait(LEASE_SECONDS / 10):
+            # The step itself will meet the same fault, and report it.
+            with suppress(SQLAlchemyError):
+                self._runs.renew(self._holder, activity=self.activity)

@@ -1,0 +1,100 @@
+"""Brings the mirror up to date with a project's tasks, reading only what changed."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache, partial
+
+from rulemill.core.settings import Settings
+from rulemill.core.state import digest
+from rulemill.jobs.blind import blind_share, draw
+from rulemill.jobs.workshop import Workshop
+from rulemill.store.tables import Project, Task
+from rulemill.studio.annotations import Json
+from rulemill.studio.api import PAGE_SIZE, ProjectInfo
+from rulemill.studio.predictions import ours
+from rulemill.studio.schema import read_schema
+from rulemill.studio.tasks import read_task, was_labelled_unaided
+
+
+def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
+    """Labels are mirrored as stored, so only other questions or fields make all tasks be read again."""
+    questions = read_schema(info.label_config).questions
+    reading = digest([(each.name, each.kind, each.source, each.multiple, bool(each.conditions)) for each in questions])
+    frontier = project.frontier if reading == project.reading else 0
+    shop.store.projects.update(
+        project, title=info.title, label_config=info.label_config, reading=reading, frontier=frontier
+    )
+
+
+def read_changes(shop: Workshop, project: Project) -> None:
+    """The tasks that were read before and have changed since."""
+    if not project.frontier:
+        return
+    complete_until = ""
+    for page in shop.studio.pages(project.id, up_to=project.frontier, since=project.since):
+        complete_until = complete_until or page.complete_until
+        _save(shop, project, page.tasks)
+    shop.store.projects.update(project, since=complete_until)
+
+
+def read_new_page(shop: Workshop, project: Project) -> bool:
+    """One page of the tasks that were never read; True if more wait."""
+    page = shop.studio.page(project.id, above=project.frontier)
+    total = page.total + shop.store.mirror.totals(project.id, 0, project.frontier)[0]
+    share = blind_share(Settings(**project.settings), total)
+    shop.store.projects.update(project, studio_tasks=total, blind_share=share)
+    if page.tasks:
+        _save(shop, project, page.tasks)
+        since = project.since if project.frontier else page.complete_until
+        shop.store.projects.update(project, frontier=page.tasks[-1]["id"], since=since)
+    return page.total > len(page.tasks)
+
+
+def reconcile(shop: Workshop, project: Project) -> None:
+    """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ."""
+    mirror = shop.store.mirror
+    ranges = [(0, max(project.frontier, mirror.last_id(project.id)))]
+    while ranges:
+        above, up_to = ranges.pop()
+        theirs = shop.studio.totals(project.id, above, up_to)
+        if theirs == mirror.totals(project.id, above, up_to):
+            continue
+        if theirs[0] > PAGE_SIZE // 10:
+            middle = (above + up_to) // 2
+            ranges += [(above, middle), (middle, up_to)]
+            continue
+        tasks = [task for page in shop.studio.pages(project.id, above, up_to=up_to) for task in page.tasks]
+        mirror.keep_only(project.id, above, up_to, [task["id"] for task in tasks])
+        _save(shop, project, tasks)
+
+
+def _save(shop: Workshop, project: Project, tasks: Sequence[Json]) -> None:
+    if not tasks:
+        return
+    schema = read_schema(project.label_config)
+    rows = []
+    texts: dict[tuple[int, str], str] = {}
+    for task in tasks:
+        state = read_task(task, schema)
+        row = Task(project_id=project.id, id=task["id"], draw=draw(project, task["id"]), **asdict(state))
+        row.labelled = bool(row.answers)
+        rows.append(row)
+        fetch = cache(partial(shop.studio.file_text, row.id))
+        texts |= {(row.id, each.name): text for each in schema.sources if (text := each.read(task["data"], fetch))}
+    unaided = {task["id"] for task in tasks if was_labelled_unaided(task)}
+    _score_blind(
+        shop, project, [row for row in rows if row.draw < project.blind_share and row.labelled and row.id in unaided]
+    )
+    shop.store.mirror.save(project.id, rows, texts)
+    predictions = {task["id"]: list(map(asdict, ours(task, project.backend_title or ""))) for task in tasks}
+    shop.store.shown.observe(project.id, {task_id: found for task_id, found in predictions.items() if found})
+
+
+def _score_blind(shop: Workshop, project: Project, labelled: Sequence[Task]) -> None:
+    """Note the model's guess for tasks of the blind sample that just got their label, before it learns from them."""
+    before = shop.store.mirror.by_id(project.id, [row.id for row in labelled])
+    fresh = [row for row in labelled if row.id in before and not before[row.id].labelled]
+    if fresh and (served := shop.predictor.served(project)):
+        guesses = shop.predictor.explain_tasks(project, served, [row.id for row in fresh])
+        for row, guess in zip(fresh, guesses, strict=True):
+            row.blind_guess = {question: list(explanation.labels) for question, explanation in guess.items()}

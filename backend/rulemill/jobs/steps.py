@@ -1,0 +1,64 @@
+"""Runs a booked step under its lease."""
+
+import time
+from collections.abc import Callable
+
+import structlog
+
+from rulemill.core.errors import InputError
+from rulemill.jobs.embed import embed
+from rulemill.jobs.learn import learn
+from rulemill.jobs.lease import Lease
+from rulemill.jobs.propose import propose
+from rulemill.jobs.publish import publish
+from rulemill.jobs.scheduler import Step
+from rulemill.jobs.steer import steer
+from rulemill.jobs.wire import wire
+from rulemill.jobs.workshop import Turn, Workshop
+from rulemill.store.tables import Project
+
+REWIRE_SECONDS = 300
+
+_WORK: dict[str, Callable[[Workshop, Project, Turn], None]] = {
+    Step.LEARN: learn,
+    Step.EMBED: embed,
+    Step.STEER: steer,
+    Step.PROPOSE: propose,
+    Step.PUBLISH: publish,
+}
+
+log = structlog.get_logger(__name__)
+
+
+def run_step(shop: Workshop, part: str, project_id: int) -> None:
+    """A failed step is not retried here. Every step starts from what is stored, and the timer books it again."""
+    lease = Lease(shop.store.runs, project_id, part)
+    if not lease.acquire():
+        return  # The holder looks for new reasons when it is done.
+    step, _, shard = part.partition("-")
+    turn = Turn(lease, shard=int(shard or 0))
+    try:
+        with lease:
+            turn.reasons = shop.scheduler.take_reasons(part, project_id)
+            if turn.reasons and step == Step.WIRE:
+                wire(shop, project_id)
+            elif (
+                turn.reasons and (project := shop.store.projects.find(project_id)) and project.backend_title is not None
+            ):
+                _WORK[step](shop, project, turn)
+    except InputError as error:
+        log.warning("step failed", step=part, project=project_id, error=str(error))
+    except Exception:
+        log.exception("step failed", step=part, project=project_id)
+    if turn.has_more:
+        shop.scheduler.request_part(part, project_id)
+    else:
+        shop.scheduler.book_if_wanted(part, project_id)
+
+
+def tick(shop: Workshop) -> None:
+    """The timer: catches what webhooks miss, and takes up what a fault cut short."""
+    for project in shop.store.projects.all():
+        if not project.wired_at or time.time() - project.wired_at > REWIRE_SECONDS:
+            shop.scheduler.request(Step.WIRE, project.id)
+        shop.scheduler.request(Step.LEARN, project.id)

@@ -1,0 +1,72 @@
+"""An RQ worker that runs steps in its own process, so that models and kernels stay warm."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+import structlog
+from redis import RedisError
+from rq import SimpleWorker
+from rq.job import Job
+from rq.serializers import JSONSerializer
+from sqlalchemy.exc import SQLAlchemyError
+
+from rulemill.config import Config, load_config
+from rulemill.jobs.children import when_input_ends
+from rulemill.jobs.lease import describe
+from rulemill.jobs.scheduler import HEARTBEAT_SECONDS, QUICK, SLOW, connect
+from rulemill.jobs.steps import run_step, tick
+from rulemill.jobs.workshop import Workshop
+from rulemill.logs import configure_logs
+
+log = structlog.get_logger(__name__)
+
+
+def work(config: Config, queues: Sequence[str] = (QUICK, SLOW)) -> None:
+    """Until SIGINT or SIGTERM, after which the running step may finish. Earlier queues come first."""
+    shop = Workshop(config)
+    stopping = threading.Event()
+
+    class StepJob(Job):
+        @property
+        def func(self) -> Callable[..., None]:
+            # Whatever function a payload names, nothing else is ever called.
+            return partial(run_step, shop)
+
+    class Worker(SimpleWorker):
+        max_connection_wait_time = 2.0
+
+        def handle_warm_shutdown_request(self) -> None:
+            stopping.set()
+
+    threading.Thread(target=_keep_time, args=(shop, stopping), daemon=True).start()
+    log.info("worker ready", queues=list(queues), pid=os.getpid())
+    while not stopping.is_set():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stopping.set())
+        try:
+            worker = Worker(queues, connection=connect(config), serializer=JSONSerializer, job_class=StepJob)
+            worker.work(logging_level="WARNING")
+        except RedisError as error:
+            log.warning("no Redis", error=describe(error))
+        stopping.wait(1)
+
+
+def _keep_time(shop: Workshop, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        # Steps and the status report these faults; the timer only has to outlast them.
+        with suppress(RedisError, SQLAlchemyError):
+            shop.scheduler.heartbeat()
+            if shop.scheduler.claim_tick(shop.config.poll_seconds):
+                tick(shop)
+        stopping.wait(min(HEARTBEAT_SECONDS, shop.config.poll_seconds))
+
+
+if __name__ == "__main__":
+    configure_logs()
+    when_input_ends(partial(os.kill, os.getpid(), signal.SIGTERM))
+    work(load_config(), sys.argv[1:])

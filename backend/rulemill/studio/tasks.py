@@ -1,0 +1,56 @@
+"""What Rulemill needs to know of a task."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rulemill.studio.annotations import Json, by_people, is_ours, results_of, settle
+from rulemill.studio.schema import Schema
+
+
+@dataclass(frozen=True)
+class TaskState:
+    answers: dict[str, list[str]]
+    finished: bool
+    skipped: bool
+    disputed: bool
+    confirmed: bool
+    """Somebody went back to the label, or made it ground truth."""
+    annotations: int
+    annotator: int | None
+    annotated_at: float
+
+
+def timestamp(iso: str) -> float:
+    return datetime.fromisoformat(iso).timestamp()
+
+
+def read_task(task: Json, schema: Schema) -> TaskState:
+    annotations = task["annotations"]
+    counted = by_people(annotations)
+    answers = {}
+    for question in schema.questions:
+        # A question that may have been hidden says nothing by staying empty.
+        none_counts = question.multiple and question.kind == "choices" and not question.conditions
+        if answer := settle(annotations, question.name, multiple=question.multiple, none_counts=none_counts):
+            answers[question.name] = answer
+    latest = counted[-1] if counted else None
+    return TaskState(
+        answers={name: list(answer.labels) for name, answer in answers.items()},
+        finished=task["is_labeled"],
+        skipped=any(annotation["was_cancelled"] for annotation in annotations),
+        disputed=any(answer.disputed for answer in answers.values()),
+        confirmed=any(map(_was_confirmed, counted)),
+        annotations=sum(not annotation["was_cancelled"] for annotation in annotations),
+        # Imported annotations have no time taken, and their "annotator" only uploaded them.
+        annotator=latest["completed_by"] if latest and latest["lead_time"] is not None else None,
+        annotated_at=timestamp(latest["updated_at"]) if latest else 0.0,
+    )
+
+
+def was_labelled_unaided(task: Json) -> bool:
+    results = [result for annotation in by_people(task["annotations"]) for result in results_of(annotation)]
+    return not any(is_ours(result) or result.get("origin", "manual") != "manual" for result in results)
+
+
+def _was_confirmed(annotation: Json) -> bool:
+    return annotation["ground_truth"] or timestamp(annotation["updated_at"]) - timestamp(annotation["created_at"]) > 1

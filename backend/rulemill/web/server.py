@@ -1,0 +1,59 @@
+"""Runs the routes behind Waitress, with the background processes around them."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+from waitress.server import create_server
+
+from rulemill.config import Config
+from rulemill.core.errors import InputError
+from rulemill.jobs.background import background
+from rulemill.jobs.service import Service
+from rulemill.web.app import MAX_BODY_BYTES, create_app
+from rulemill.web.guard import is_loopback
+
+_THREADS = 16
+
+log = structlog.get_logger(__name__)
+
+
+@contextmanager
+def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[None]:
+    """On leaving, requests and steps that are under way may finish."""
+    service = Service(config)
+    app = create_app(service, config.public_studio_url(), on_loopback=is_loopback(host))
+    try:
+        server = create_server(
+            app,
+            host=host,
+            port=port,
+            threads=_THREADS,
+            ident="rulemill",
+            # Past this Waitress hangs up; up to it, the route can say what the limit is.
+            max_request_body_size=2 * MAX_BODY_BYTES,
+            # The guard must see that a proxy is in front.
+            clear_untrusted_proxy_headers=False,
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
+    stopping = threading.Event()
+    with background(config, workers=workers):
+        threading.Thread(target=service.keep_warm, args=(stopping,), daemon=True).start()
+        threading.Thread(target=server.run, daemon=True).start()
+        log.info("serving", url=f"http://{host}:{port}", password_needed=not is_loopback(host))
+        try:
+            yield
+        finally:
+            stopping.set()
+            server.task_dispatcher.shutdown(cancel_pending=False)
+
+
+def exit_on_signals() -> None:
+    """Ctrl-C, SIGTERM and a closed terminal all unwind the stack, which stops what was started."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: sys.exit(0))
