@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rulemill.core.classify.descent import Lessons
 from rulemill.core.classify.features import Features
 
 USUAL_WEIGHTS = np.array([0.15, 0.25, 0.5, 0.1])
@@ -9,10 +10,17 @@ USUAL_NOISE = 0.3
 HABIT = 5.0
 """How many texts' worth of evidence the usual weights count for."""
 ROUNDS = 5
+MOST_TEXTS, MOST_TERMS = 400, 500_000
 
 
-def block_weights(features: Features, targets: np.ndarray, blocks: list[slice]) -> np.ndarray:
-    """Weights that sum to 1 and make the labels most likely under a Gaussian process, by MacKay's updates."""
+def block_weights(pool: Features, answers: Lessons, blocks: list[slice]) -> np.ndarray:
+    """Weights that sum to 1 and make the labels most likely under a Gaussian process, by MacKay's updates.
+
+    Only the first answers are used: as many as are quick to compare with each other.
+    """
+    terms = np.diff(pool.sparse.indptr)[answers.rows[:MOST_TEXTS]]
+    answers = answers.take(np.flatnonzero(terms.cumsum() <= MOST_TERMS))
+    features, targets = pool.take(answers.rows), answers.targets
     usual = np.append(USUAL_WEIGHTS * [block.stop > block.start for block in blocks], USUAL_NOISE)
     weights = usual
     residuals = targets - targets.mean(axis=0) if len(targets) else targets

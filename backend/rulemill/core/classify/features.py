@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+from numba import njit
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.preprocessing import normalize
 
@@ -48,7 +49,8 @@ class Features:
         """Texts x texts: the cosines within one block of columns."""
         terms = self.sparse.shape[1]
         if block.start < terms:
-            return (self.sparse[:, block] @ self.sparse[:, block].T).toarray()
+            part = self.sparse[:, block].tocsc()
+            return _gram(part.data, part.indices, part.indptr, len(self))
         part = self.dense[:, block.start - terms : block.stop - terms]
         return part @ part.T
 
@@ -109,3 +111,15 @@ class FeatureSpace:
     @classmethod
     def from_state(cls, state: State) -> Self:
         return cls(TermTable(*state["words"]), TermTable(*state["characters"]), state["centre"])
+
+
+@njit(cache=True, nogil=True)
+def _gram(values: np.ndarray, rows: np.ndarray, bounds: np.ndarray, count: int) -> np.ndarray:
+    """X times its transpose, from CSC arrays. The result is dense, which SciPy's sparse product pays dearly for."""
+    lower = np.zeros((count, count), np.float32)
+    for column in range(len(bounds) - 1):
+        for one in range(bounds[column], bounds[column + 1]):
+            sums, value = lower[rows[one]], values[one]
+            for other in range(bounds[column], one + 1):
+                sums[rows[other]] += value * values[other]
+    return lower + np.tril(lower, -1).T

@@ -63,10 +63,12 @@ def centroid_guess(sample: Features, scores: np.ndarray, shares: np.ndarray | No
     else:
         beliefs = softmax(SHARPNESS * scores.astype(float), axis=1)
         for _ in range(BALANCING_ROUNDS):
-            beliefs = normalize(beliefs * shares / (beliefs.mean(axis=0) + 1e-9), "l1")
+            beliefs *= shares / (beliefs.mean(axis=0) + 1e-9)
+            beliefs /= beliefs.sum(axis=1, keepdims=True)
     centroids = sample.blend(beliefs - beliefs.mean(axis=0))
-    lengths = np.sqrt(scale @ centroids**2)
-    return _standardised(centroids * scale[:, None] / np.maximum(lengths, 1e-6), sample) * CENTROID_STRENGTH
+    scaled = centroids * scale[:, None]
+    scaled /= np.sqrt(np.einsum("ij,ij->j", scaled, centroids) + 1e-12)
+    return _standardised(scaled, sample) * CENTROID_STRENGTH
 
 
 def _standardised(matrix: np.ndarray, sample: Features) -> Weights:

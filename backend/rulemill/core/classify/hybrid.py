@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from rulemill.core.classify.features import TEXTS_AT_ONCE
 from rulemill.core.classify.guesses import describe
 from rulemill.core.classify.model import Model
-from rulemill.core.classify.pool import Pool, embed
+from rulemill.core.classify.pool import Pool, blanks, embed
 from rulemill.core.classify.rulebook import NO_RULE, RuleBook
 from rulemill.core.classify.targets import as_lessons, read_answers
 from rulemill.core.classify.trainer import Trainer
@@ -158,7 +158,7 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         if self.model_:
             features = self.model_.space.transform(texts, corpus, embed(texts, self.encoder_, embeddings))
             chances, chosen = (array[:, :count] for array in self.model_.choose(features))
-            chosen[np.array([not text.strip() for text in texts], bool)] = False
+            chosen[blanks(texts)] = False
 
         matches = self.book_.matches(corpus)
         rules = self.book_.deciding(matches, chances)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -56,7 +57,7 @@ class Model:
         weights[np.isin(corpus.words, corpus.numbers(list(stop_words(language))))] /= 2
 
         found = []
-        for first, last in zip(bounds[:-1], bounds[1:], strict=True):
+        for first, last in pairwise(bounds):
             best = first + np.argsort(-weights[first:last])[:TELLING_WORDS]
             best = np.sort(best[weights[best] > weights[best].max(initial=0) / 3])
             found.append(tuple(zip(corpus.starts[best].tolist(), corpus.ends[best].tolist(), strict=True)))

@@ -23,9 +23,14 @@ def embed(texts: list[str], encoder: str | None, given: np.ndarray | None = None
     return rows
 
 
+def blanks(texts: list[str]) -> np.ndarray:
+    return np.array([not text.strip() for text in texts], bool)
+
+
 class Pool:
     def __init__(self, texts: list[str], encoder: str | None, embeddings: np.ndarray | None, label_count: int) -> None:
         self.texts, self.encoder, self._label_count = list(texts), encoder, label_count
+        self.blank = blanks(texts)
         self.corpus = tokenize(texts)
         self.embeddings = embed(texts, encoder, embeddings)
         self._fit_space()
@@ -38,6 +43,7 @@ class Pool:
         corpus, embeddings = tokenize(texts), embed(texts, self.encoder, embeddings)
         self.embeddings = np.vstack([self.embeddings, embeddings])
         self.texts += texts
+        self.blank = np.append(self.blank, blanks(texts))
         self.corpus = self.corpus.concat(corpus)
         if len(self) > REFIT_AT_GROWTH * self._fitted_on:
             self._fit_space()

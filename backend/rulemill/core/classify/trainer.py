@@ -1,105 +1,116 @@
 """Fits the model to what people said, and keeps it current as they say more."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from rulemill.core.classify.blocks import block_weights
 from rulemill.core.classify.calibration import probabilities, sharpness, thresholds
 from rulemill.core.classify.descent import Descent, Lessons, Weights
-from rulemill.core.classify.features import FeatureSpace
+from rulemill.core.classify.features import Features, FeatureSpace
 from rulemill.core.classify.guesses import centroid_guess, name_guess
 from rulemill.core.classify.model import Model
 from rulemill.core.classify.pool import Pool
 
 VARIANCE = 25.0
-PASSES = 6
-FOLDS = 4
+"""The prior variance of a text's score for a label; scikit-learn calls it C."""
+PASSES = 5
+FOLDS = 5
 SAMPLE = 3000
-"""Texts that stand for the pool in self-training, and for the labelled ones in a step that need not see all."""
-WEIGHING_TEXTS = 400
+"""Texts that stand for the whole in any step that need not see all."""
 ALWAYS_AFRESH = 500
-"""Up to this many labels, every fit starts afresh. Beyond, only when a tenth of them has changed."""
+"""Up to this many labels, every fit starts afresh. Beyond, only once a tenth of them has changed."""
 SHARE_PRIOR = 3
+"""Labels imagined for each class when its share of the pool is estimated."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """What cross-validation says of a fit."""
+
+    held_out: np.ndarray
+    """For each answer, the probabilities from a model that had not seen it."""
+    sharpness: float
+    thresholds: np.ndarray | None
 
 
 @dataclass(frozen=True)
 class Fit:
-    model: Model
+    space: FeatureSpace
     answers: Lessons
-    held_out: np.ndarray
-    """For each answer, the probabilities from a model that had not seen it."""
     block_weights: np.ndarray
     weights: Weights
     """Before calibration."""
-    sharpness: float
     duals: np.ndarray
+    run_check: Callable[[], Check]
     changes: int = 0
     """Answers that came, went or changed since the last fresh start."""
+
+    @cached_property
+    def check(self) -> Check:
+        """Takes several times as long as the fit, and the choice of texts does without."""
+        return self.run_check()
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(self.space, self.weights * self.check.sharpness, self.check.thresholds)
 
 
 class Trainer:
     """`descriptions` has one entry per label, which may be empty. Answers come in the order of their rows."""
 
-    def __init__(self, pool: Pool, descriptions: Sequence[str], multiple: bool, seed: int) -> None:
+    def __init__(
+        self, pool: Pool, descriptions: Sequence[str], multiple: bool, seed: int, self_train: bool = True
+    ) -> None:
         self._pool, self._descriptions, self._multiple, self._seed = pool, descriptions, multiple, seed
+        self._self_train = self_train
         self._names: tuple[FeatureSpace, list[Weights]] | None = None
         self._last: Fit | None = None
 
-    def fit(self, answers: Lessons, rules: Lessons, self_train: bool = True) -> Fit | None:
+    def fit(self, answers: Lessons, rules: Lessons) -> Fit | None:
         """None while there is nothing to tell one label from another."""
-        last, rng = self._last, np.random.default_rng(self._seed)
-        if last and last.model.space is self._pool.space and len(answers) > ALWAYS_AFRESH:
-            self._last = self._go_on(last, answers, rng) or self._start_afresh(answers, rules, self_train, rng)
-        else:
-            self._last = self._start_afresh(answers, rules, self_train, rng)
+        last = self._last
+        warm = last and last.space is self._pool.space and len(answers) > ALWAYS_AFRESH and self._go_on(last, answers)
+        self._last = warm or self._start_afresh(answers, rules)
         return self._last
 
-    def _start_afresh(self, answers: Lessons, rules: Lessons, self_train: bool, rng: np.random.Generator) -> Fit | None:
-        pool, lessons = self._pool, answers + rules
-        shuffled = rng.permutation(len(pool))
+    def _start_afresh(self, answers: Lessons, rules: Lessons) -> Fit | None:
+        pool, lessons, rng = self._pool, answers + rules, np.random.default_rng(self._seed)
         if not len(pool) or not self._descriptions:
             return None
-        guesses = self._name_guesses(shuffled[:SAMPLE])
+        shuffled = rng.permutation(len(pool))
+        names = self._name_guesses(shuffled[:SAMPLE])
         taught = np.count_nonzero(lessons.targets.any(axis=0)) >= (1 if self._multiple else 2)
-        if not guesses and not taught:
+        if not names and not taught:
             return None
 
-        some = answers.take(rng.permutation(len(answers))[:WEIGHING_TEXTS])
-        shares = block_weights(pool.features.take(some.rows), some.targets, pool.space.blocks)
+        shares = block_weights(pool.features, answers.take(rng.permutation(len(answers))), pool.space.blocks)
         descent = self._descent(shares, rng)
-        start = self._start()
-        unlabelled = shuffled[~np.isin(shuffled, answers.rows)][:SAMPLE]
-        if self_train and len(unlabelled) > 1 and (taught or pool.encoder):
-            teacher, _ = descent.run(lessons.take(rng.permutation(len(lessons))[:SAMPLE]), start, PASSES, guesses)
-            sample = pool.features.take(unlabelled)
-            counts = answers.targets.sum(axis=0) + SHARE_PRIOR
-            wanted = None if self._multiple else counts / counts.sum()
-            guesses = [centroid_guess(sample, teacher.scores(sample), wanted, descent.scale)]
-        weights, duals = descent.run(lessons, start, PASSES, guesses)
+        unlabelled = shuffled[~np.isin(shuffled, answers.rows) & ~pool.blank[shuffled]][:SAMPLE]
+        # Words that merely occur in a name are too thin a start for self-training.
+        self_train = self._self_train and len(unlabelled) > 1 and (taught or pool.encoder)
+        sample = pool.features.take(unlabelled) if self_train else None
+        weights, duals = _learn(descent, lessons, names, sample)
 
-        held_out = np.empty(answers.targets.shape, np.float32)
-        for fold in np.array_split(rng.permutation(len(answers)), FOLDS):
-            others = lessons.take(np.setdiff1d(np.arange(len(lessons)), fold))
-            held_out[fold] = descent.run(others, start, PASSES // 2, guesses)[0].scores(
-                pool.features.take(answers.rows[fold])
-            )
-        factor = sharpness(held_out, answers.targets, self._multiple)
-        cuts = None
-        if self._multiple:
-            cuts = thresholds(probabilities(factor * weights.scores(pool.features.take(shuffled[:SAMPLE])), True))
-        model = Model(pool.space, weights * factor, cuts)
-        held_out = probabilities(factor * held_out, self._multiple)
-        return Fit(model, answers, held_out, shares, weights, factor, duals[: len(answers)])
+        def check() -> Check:
+            held_out = np.empty(answers.targets.shape, np.float32)
+            for fold in filter(len, np.array_split(rng.permutation(len(answers)), FOLDS)):
+                without, _ = _learn(descent, lessons.take(np.delete(np.arange(len(lessons)), fold)), names, sample)
+                held_out[fold] = without.scores(descent.pool.take(answers.rows[fold]))
+            factor, cuts = sharpness(held_out, answers.targets, self._multiple), None
+            if self._multiple:
+                cuts = thresholds(probabilities(factor * weights.scores(descent.pool.take(shuffled[:SAMPLE])), True))
+            return Check(probabilities(factor * held_out, self._multiple), factor, cuts)
 
-    def _go_on(self, last: Fit, answers: Lessons, rng: np.random.Generator) -> Fit | None:
-        """Work that does not grow with the project: visit what changed and a sample of the rest. None if much did."""
+        return Fit(pool.space, answers, shares, weights, duals[: len(answers)], check)
+
+    def _go_on(self, last: Fit, answers: Lessons) -> Fit | None:
+        """Visit what changed and a sample of the rest, whatever the project's size. None if too much has changed."""
         _, was, now = np.intersect1d(last.answers.rows, answers.rows, assume_unique=True, return_indices=True)
-        same = (last.answers.targets[was] == answers.targets[now]).all(axis=1)
-        new = np.setdiff1d(np.arange(len(answers)), now, assume_unique=True)
-        gone = np.setdiff1d(np.arange(len(last.answers)), was, assume_unique=True)
-        changed = np.concatenate([new, now[~same]])
+        new, gone = np.delete(np.arange(len(answers)), now), np.delete(np.arange(len(last.answers)), was)
+        changed = np.append(new, now[(last.answers.targets[was] != answers.targets[now]).any(axis=1)])
         changes = last.changes + len(changed) + len(gone)
         if changes == last.changes:
             return last
@@ -107,26 +118,18 @@ class Trainer:
             return None
 
         duals, held_out = np.zeros((2, *answers.targets.shape), np.float32)
-        duals[now], held_out[now] = last.duals[was], last.held_out[was]
+        duals[now], held_out[now] = last.duals[was], last.check.held_out[was]
         held_out[new] = last.model.chances(self._pool.features.take(answers.rows[new]))
         descent = self._descent(last.block_weights, np.random.default_rng([self._seed, changes]))
         forgotten = replace(last.answers.take(gone), importance=np.zeros(len(gone)))
         weights, _ = descent.run(forgotten, last.weights, 1, duals=last.duals[gone])
         visited = np.union1d(changed, descent.rng.permutation(len(answers))[:SAMPLE])
-        weights, duals[visited] = descent.run(answers.take(visited), weights, 2, duals=duals[visited])
-        model = replace(last.model, weights=weights * last.sharpness)
-        return replace(
-            last, model=model, answers=answers, held_out=held_out, weights=weights, duals=duals, changes=changes
-        )
+        weights, duals[visited] = descent.run(answers.take(visited), weights, 1, duals=duals[visited])
+        check = replace(last.check, held_out=held_out)
+        return Fit(last.space, answers, last.block_weights, weights, duals, lambda: check, changes)
 
     def _descent(self, shares: np.ndarray, rng: np.random.Generator) -> Descent:
         return Descent(self._pool.features, self._pool.space.scale(VARIANCE * shares), self._multiple, rng)
-
-    def _start(self) -> Weights:
-        """No weights; where a text may have several labels, about one is expected."""
-        count = len(self._descriptions)
-        bias = np.full(count, -np.log(count) if self._multiple else 0, np.float32)
-        return Weights(np.zeros((self._pool.space.width, count), np.float32), bias)
 
     def _name_guesses(self, rows: np.ndarray) -> list[Weights]:
         pool = self._pool
@@ -134,3 +137,19 @@ class Trainer:
             guess = name_guess(self._descriptions, pool.space, pool.encoder, pool.features.take(rows))
             self._names = pool.space, [guess] if guess else []
         return self._names[1]
+
+
+def _learn(
+    descent: Descent, lessons: Lessons, guesses: list[Weights], sample: Features | None
+) -> tuple[Weights, np.ndarray]:
+    """A first model sorts the unlabelled sample, and the second starts from the groups that result."""
+    count = lessons.targets.shape[1]
+    # Where a text may have several labels, about one is expected.
+    bias = np.full(count, -np.log(count) if descent.multiple else 0, np.float32)
+    start = Weights(np.zeros((len(descent.scale), count), np.float32), bias)
+    if sample is not None:
+        first, _ = descent.run(lessons.take(descent.rng.permutation(len(lessons))[:SAMPLE]), start, PASSES, guesses)
+        counts = lessons.importance @ lessons.targets + SHARE_PRIOR
+        shares = None if descent.multiple else counts / counts.sum()
+        guesses = [centroid_guess(sample, first.scores(sample), shares, descent.scale)]
+    return descent.run(lessons, start, PASSES, guesses)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from rulemill.core.classify.calibration import probabilities
 from rulemill.core.classify.descent import Lessons
 from rulemill.core.classify.pool import Pool
 from rulemill.core.classify.rulebook import MOST_TAUGHT_TEXTS, RuleBook
@@ -48,8 +49,19 @@ class Knowledge:
         if self.fit is None:
             return np.full((len(self.pool), count), 1 / max(count, 2), np.float32)
         beliefs = self.fit.model.chances(self.pool.features)
-        beliefs[self.answers.rows] = self.fit.held_out
+        beliefs[self.answers.rows] = self.fit.check.held_out
         return beliefs[:, :count]
+
+    @cached_property
+    def leanings(self) -> np.ndarray:
+        """Texts x labels: roughly the classifier's probabilities, rules included, without the wait for calibration."""
+        count = len(self.labels)
+        if self.fit is None:
+            return self.beliefs
+        chances = probabilities(self.fit.weights.scores(self.pool.features), self.multiple)[:, :count]
+        given = self.book_in_force.given(self.matches, count)
+        ruled = given if self.multiple else given.any(axis=1, keepdims=True)
+        return np.where(ruled, (chances + given) / 2, chances)
 
     @property
     def fit(self) -> Fit | None:
@@ -66,8 +78,7 @@ class Knowledge:
     @cached_property
     def _checked_fit(self) -> tuple[Fit | None, list[RuleRecord]]:
         fit = self._fit(self.book)
-        held_out = fit.held_out[:, : len(self.labels)] if fit else None
-        records = check_rules(self.book, self.accepted, self.matches, self.answers, held_out, self.multiple)
+        records = check_rules(self.book, self.accepted, self.matches, self.answers, fit)
         if any(record.suspended for record in records):
             fit = self._fit(_without_suspended(self.book, records))
         return fit, records
@@ -84,7 +95,7 @@ class Knowledge:
         implied[ruled] = given[ruled] / (1 if self.multiple else given[ruled].sum(axis=1, keepdims=True))
         rows = np.flatnonzero(self.unlabelled)[:: 1 + len(self.pool) // (2 * MOST_TAUGHT_TEXTS)]
         lessons = Lessons(rows, implied[rows], np.ones(len(rows), np.float32))
-        return self.trainer.fit(self._with_rest(self.answers), self._with_rest(lessons), self_train=False)
+        return self.trainer.fit(self._with_rest(self.answers), self._with_rest(lessons))
 
     def _with_rest(self, lessons: Lessons) -> Lessons:
         if self.multiple:

@@ -120,12 +120,11 @@ class Learner:
     def next_texts(self, n: int) -> list[int]:
         """Rows that are uncertain, diverse, free of near-duplicates and mindful of rare labels; best first."""
         now, pool = self._knowledge, self._pool
-        worded = np.fromiter((bool(text.strip()) for text in pool.texts), bool, len(pool))
         rows = np.random.default_rng([self._seed, len(now.answers)]).permutation(
-            np.flatnonzero(now.unlabelled & worded)
+            np.flatnonzero(now.unlabelled & ~pool.blank)
         )
         scale = pool.space.scale(now.fit.block_weights if now.fit else USUAL_WEIGHTS)
-        return choose_texts(pool, rows, now.beliefs[rows], now.answers, scale, self._multiple, n) if n > 0 else []
+        return choose_texts(pool, rows, now.leanings[rows], now.answers, scale, self._multiple, n) if n > 0 else []
 
     def cards(self, n: int) -> list[Card]:
         """Suspended rules, then the best cards of both kinds in turn, whether or not texts would serve better."""
@@ -141,7 +140,7 @@ class Learner:
     def suspects(self, n: int) -> list[int]:
         """Rows whose labels are probably mistakes, the likeliest first."""
         fit = self._knowledge.fit
-        return suspect_rows(fit.answers, fit.held_out, self._multiple)[:n].tolist() if fit else []
+        return suspect_rows(fit.answers, fit.check.held_out, self._multiple)[:n].tolist() if fit else []
 
     def records(self) -> list[RuleRecord]:
         return list(self._knowledge.records)
@@ -215,6 +214,6 @@ class Learner:
             book = RuleBook(list(accepted), labels, self._settings.language, self._settings.constructs)
             matches = book.fit(pool.corpus).matches(pool.corpus)
         descriptions = [""] * (len(labels) + (not self._multiple)) if discovering else describe(labels, self._hints)
-        trainer = last.trainer if last else Trainer(pool, descriptions, self._multiple, self._seed)
+        trainer = last.trainer if last else Trainer(pool, descriptions, self._multiple, self._seed, not discovering)
         answers = as_lessons(self._answers, labels)
         return Knowledge(pool, labels, self._multiple, answers, accepted, book, matches, trainer, spread)

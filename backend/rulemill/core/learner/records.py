@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from rulemill.core.classify.descent import Lessons
 from rulemill.core.classify.rulebook import RuleBook
+from rulemill.core.classify.trainer import Fit
 from rulemill.core.questions import Card, Example
 from rulemill.core.rules import Decision, Rule, RuleRecord
 from rulemill.core.text.corpus import Corpus
@@ -33,27 +34,24 @@ def check_rules(
     decisions: dict[Rule, Decision],
     matches: csr_array,
     answers: Lessons,
-    held_out: np.ndarray | None,
-    multiple: bool,
+    fit: Fit | None,
 ) -> list[RuleRecord]:
-    """One record per rule of the book. `held_out` is the model's view of each answer's text before it saw it."""
+    """One record per rule of the book. The model is judged on each text as it stood before it saw the label."""
     places, rules = matches[answers.rows].nonzero()
-    columns = book.columns[rules]
+    columns, count = book.columns[rules], len(book.rules)
     rule_right = answers.targets[places, columns] > 0
-    if held_out is None:
-        model_right = np.zeros(len(places), bool)
-    elif multiple:
-        model_right = (held_out[places, columns] > 0.5) == rule_right
-    else:
-        model_right = answers.targets[places, held_out[places].argmax(axis=1)] > 0
-    seen, agreed, modelled = (
-        np.bincount(rules[counted], minlength=len(book.rules)) for counted in (slice(None), rule_right, model_right)
-    )
-    covers = np.bincount(matches.indices, minlength=len(book.rules)) - seen
+    seen, agreed = np.bincount(rules, minlength=count), np.bincount(rules[rule_right], minlength=count)
+    covers = np.bincount(matches.indices, minlength=count) - seen
     seen_before = np.array([decisions[rule].seen for rule in book.rules])
-    suspended = (modelled - agreed >= SUSPEND_AT) & (
-        seen - seen_before >= np.maximum(SUSPEND_AT, FRESH_SHARE * seen_before)
-    )
+    fresh = seen - seen_before >= np.maximum(SUSPEND_AT, FRESH_SHARE * seen_before)
+    suspended = fresh & (seen - agreed >= SUSPEND_AT) & (fit is not None)
+    if fit and suspended.any():
+        held_out = fit.check.held_out[places]
+        if (thresholds := fit.check.thresholds) is not None:
+            model_right = (held_out[np.arange(len(places)), columns] >= thresholds[columns]) == rule_right
+        else:
+            model_right = fit.answers.targets[places, held_out.argmax(axis=1)] > 0
+        suspended &= np.bincount(rules[model_right], minlength=count) - agreed >= SUSPEND_AT
     return list(map(RuleRecord, book.rules, covers.tolist(), agreed.tolist(), seen.tolist(), suspended.tolist()))
 
 

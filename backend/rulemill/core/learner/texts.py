@@ -5,7 +5,7 @@ import numpy as np
 from rulemill.core.classify.descent import Lessons
 from rulemill.core.classify.pool import Pool
 
-CANDIDATES = 600
+CANDIDATES = 400
 NEAR_DUPLICATE = 0.9
 """The cosine of character n-grams from which two texts say the same."""
 QUICK_READ = 100

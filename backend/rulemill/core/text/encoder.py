@@ -13,7 +13,7 @@ from rulemill.core.text.encoder_files import TOKENIZER, converted, download, is_
 
 __all__ = ["Encoder", "download", "encoder_name", "is_downloaded", "load_encoder", "meaning", "views"]
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VIEWS = 2
 WINDOW = 126
