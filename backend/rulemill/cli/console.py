@@ -23,6 +23,10 @@ def plain(value: object) -> Text:
     return value if isinstance(value, Text) else Text(_CONTROL_CHARACTERS.sub(" ", str(value)))
 
 
+def excerpt(text: str, length: int = 100) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
 def note(message: str) -> None:
     stderr.print(plain(message), style="dim", soft_wrap=True)
 

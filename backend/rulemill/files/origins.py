@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 
+from rulemill.core.explanation import Explanation
 from rulemill.files.records import Record
 
-ADDED_COLUMNS = ("confidence", "origin", "rule")
 _PREFIX = "rulemill_"
 _PREDICTED = ("rule", "model")
+
+
+def origin_columns(*, by_person: bool, guess: Explanation | None) -> dict[str, object]:
+    if guess is None:
+        return {"confidence": 1.0 if by_person else None, "origin": "person" if by_person else None, "rule": None}
+    origin = "model" if guess.source == "model" else "rule"
+    return {"confidence": round(float(guess.confidence), 4), "origin": origin, "rule": guess.rule}
 
 
 def added_prefix(rows: Sequence[Record]) -> str:
     """What goes before the added columns' names, so that they replace our own earlier ones but never the user's."""
     if (prefix := _our_prefix(rows)) is not None:
         return prefix
-    return _PREFIX if rows[0].keys() & ADDED_COLUMNS else ""
+    return _PREFIX if rows[0].keys() & origin_columns(by_person=False, guess=None) else ""
 
 
 def predicted_rows(rows: Sequence[Record]) -> set[int]:
