@@ -32,7 +32,8 @@ def as_labels(value: object) -> tuple[str, ...]:
     """One label, or a list of them. In a CSV cell a list is written as JSON, or as pandas prints it."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         value = _parse_list(value.strip())
-    labels = map(as_clean_text, value if isinstance(value, list) else [value])
+    # Nobody can see that one label holds a no-break space and its twin an ordinary one.
+    labels = (" ".join(as_clean_text(each).split()) for each in (value if isinstance(value, list) else [value]))
     return tuple(dict.fromkeys(filter(None, labels)))
 
 

@@ -1,5 +1,6 @@
 """Finding a column by its name, however that was typed."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from rulemill.core.errors import InputError
 
 _MAX_LISTED = 20
+_NUMBERED = re.compile(r" \(\d+\)$")
 
 
 def name_key(name: str) -> str:
@@ -24,7 +26,7 @@ def distinct_names(header: Sequence[str]) -> list[str]:
 def find_column(columns: Sequence[str], name: str, option: str) -> str | None:
     if name in columns:
         return name
-    alike = [column for column in columns if name_key(column) == name_key(name)]
+    alike = [column for column in columns if name_key(_NUMBERED.sub("", column)) == name_key(name)]
     if len(alike) > 1:
         raise InputError(f"{listed(alike)} could each be the column '{name}'. Choose one with {option}.")
     return alike[0] if alike else None

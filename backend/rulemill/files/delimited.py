@@ -20,10 +20,10 @@ def read_delimited(text: str, text_column: str) -> list[dict[str, str]]:
     try:
         grid = limits.take_rows(_parse(text, separator))
     except InputError:
-        if separator != "\t":
-            raise
         # Excel quotes the cells of a TSV file; databases and scripts do not, and their texts may open with a quote.
         grid = limits.take_rows(line.rstrip("\n").split("\t") for line in io.StringIO(text))
+        if separator != "\t" or len({len(cells) for cells in grid if filled(cells)}) > 1:
+            raise
     if not grid:
         return []
     start = header_index(grid, text_column)

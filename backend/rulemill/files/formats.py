@@ -24,7 +24,7 @@ def read_file(path: Path, text_column: str, encoding: str | None, sheet: str | N
     if suffix == ".xlsx":
         return read_workbook(content, text_column, sheet), []
     used = encoding or likely_encoding(content)
-    is_guess = not encoding and not used.startswith("utf")
+    is_guess = not encoding and not used.startswith(("utf", "ascii"))
     notes = [f"Read as {used}. If letters look wrong, name the encoding with --encoding."] if is_guess else []
     text = decode(content, used)
     del content  # A large file is not held twice while it is parsed.

@@ -6,12 +6,13 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from rulemill.core.errors import InputError
 from rulemill.files import limits
 
-LIKELY_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
+_WINDOWS_ENCODINGS = (*(f"cp{page}" for page in range(1250, 1258)), "cp874", "cp932", "cp949", "gb18030", "big5")
+LIKELY_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "mac-roman", *_WINDOWS_ENCODINGS)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -35,10 +36,11 @@ def check_archive(content: bytes) -> None:
 
 
 def likely_encoding(content: bytes) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=LIKELY_ENCODINGS).best()
-    if match is None:
-        raise InputError("it is not text in a usual encoding. Name its encoding with --encoding.")
-    return match.encoding
+    # The whole file is examined, for its first accent may stand in its last row.
+    found = chardet.detect(content, include_encodings=LIKELY_ENCODINGS, max_bytes=limits.MAX_BYTES, compat_names=False)
+    if found["encoding"] is None:
+        raise InputError("it holds binary data. If it is text all the same, name its encoding with --encoding.")
+    return found["encoding"]
 
 
 def decode(content: bytes, encoding: str) -> str:

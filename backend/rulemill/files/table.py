@@ -97,12 +97,14 @@ def _text_column(columns: Sequence[str], name: str | None, not_texts: Sequence[s
 
 
 def _label_column(columns: Sequence[str], name: str | None, questions: Sequence[str]) -> str | None:
+    if len(questions) == 1 and not name:
+        return questions[0]
     for wanted in [name] if name else ["label", "labels"]:
         if found := find_column(columns, wanted, "--label-column"):
             return found
     if name:
         raise missing_column(columns, name, "--label-column")
-    return questions[0] if len(questions) == 1 else None
+    return None
 
 
 def _check_texts(texts: Sequence[str], column: str) -> None:

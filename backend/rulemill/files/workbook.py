@@ -18,8 +18,10 @@ def read_workbook(content: bytes, text_column: str, sheet: str | None) -> list[d
         check_archive(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         grid = _cells(_choose_sheet(workbook, text_column, sheet))
-    except (zipfile.BadZipFile, CalamineError) as error:
-        raise InputError(f"it is not an xlsx workbook, or it has a password ({error}).") from error
+    except zipfile.BadZipFile as error:
+        raise InputError("it is not an xlsx workbook, or it has a password.") from error
+    except CalamineError as error:
+        raise InputError(f"{error}. Copy the texts into a new workbook, or save them as CSV.") from error
     if not grid:
         return []
     start = header_index(grid, text_column)
