@@ -230,5 +230,5 @@ def test_a_missing_file(tmp_path):
 )
 def test_limits(read, monkeypatch, limit, name, content):
     monkeypatch.setattr(limits, limit, 10_000)
-    with pytest.raises(InputError, match="the limit|field limit"):
+    with pytest.raises(InputError, match=r"the limit|field limit"):
         read(name, content)

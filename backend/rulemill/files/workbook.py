@@ -32,9 +32,9 @@ def _choose_sheet(workbook: CalamineWorkbook, text_column: str, name: str | None
     if name is not None:
         if name not in workbook.sheet_names:
             raise InputError(f"there is no sheet '{name}'. Choose one of {listed(workbook.sheet_names)} with --sheet.")
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
     visible = [
-        workbook.get_sheet_by_name(sheet.name)
+        workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
