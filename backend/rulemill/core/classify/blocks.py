@@ -25,7 +25,7 @@ def block_weights(pool: Features, answers: Lessons, blocks: list[slice]) -> np.n
     weights = usual
     residuals = targets - targets.mean(axis=0) if len(targets) else targets
     if residuals.any():
-        kernels = [*(features.kernel(block) for block in blocks), np.eye(len(features))]
+        kernels = [*(features.cosines(block) for block in blocks), np.eye(len(features))]
         # Label columns are far from independent, so only a few of them count.
         columns = min(max(targets.shape[1] - 1, 1), 4)
         for _ in range(ROUNDS):

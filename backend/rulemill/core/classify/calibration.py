@@ -4,25 +4,29 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_expit, log_softmax, softmax
 
-USUAL_SHARPNESS = 0.7
+USUAL_SHARPNESS = 0.85
 SHARPNESS_SPREAD = 0.3
 """The prior standard deviation of the sharpness's logarithm."""
-LOWEST_THRESHOLD = 0.15
+LOWEST_THRESHOLD = 0.1
 
 
 def probabilities(scores: np.ndarray, multiple: bool) -> np.ndarray:
     return expit(scores) if multiple else softmax(scores, axis=1)
 
 
+def surprise(scores: np.ndarray, targets: np.ndarray, multiple: bool) -> float:
+    """The negative log-likelihood of the targets."""
+    return -(log_expit(scores * (2 * targets - 1)) if multiple else targets * log_softmax(scores, axis=1)).sum()
+
+
 def sharpness(held_out: np.ndarray, targets: np.ndarray, multiple: bool) -> float:
     """Temperature scaling: the factor on the scores that best explains labels which they had not seen."""
 
-    def surprise(logarithm: float) -> float:
-        scores = np.exp(logarithm) * held_out
-        fit = log_expit(scores * (2 * targets - 1)) if multiple else targets * log_softmax(scores, axis=1)
-        return ((logarithm - np.log(USUAL_SHARPNESS)) / SHARPNESS_SPREAD) ** 2 / 2 - fit.sum()
+    def cost(logarithm: float) -> float:
+        unusual = (logarithm - np.log(USUAL_SHARPNESS)) / SHARPNESS_SPREAD
+        return unusual**2 / 2 + surprise(np.exp(logarithm) * held_out, targets, multiple)
 
-    return float(np.exp(minimize_scalar(surprise, bounds=(-3, 2), options={"xatol": 0.01}).x))
+    return float(np.exp(minimize_scalar(cost, bounds=(-3, 2), options={"xatol": 0.01}).x))
 
 
 def thresholds(chances: np.ndarray) -> np.ndarray:

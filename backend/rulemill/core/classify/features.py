@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, hstack, vstack
 from sklearn.preprocessing import normalize
 
 from rulemill.core.classify.terms import TermTable, character_terms, word_terms
+from rulemill.core.kernels import kernel
 from rulemill.core.state import State
 from rulemill.core.text.corpus import Corpus, bounds_of
 from rulemill.core.text.encoder import views
@@ -45,7 +45,7 @@ class Features:
         shares = shares.astype(np.float32)
         return np.vstack([self.sparse.T @ shares, self.dense.T @ shares])
 
-    def kernel(self, block: slice) -> np.ndarray:
+    def cosines(self, block: slice) -> np.ndarray:
         """Texts x texts: the cosines within one block of columns."""
         terms = self.sparse.shape[1]
         if block.start < terms:
@@ -113,7 +113,7 @@ class FeatureSpace:
         return cls(TermTable(*state["words"]), TermTable(*state["characters"]), state["centre"])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gram(values: np.ndarray, rows: np.ndarray, bounds: np.ndarray, count: int) -> np.ndarray:
     """X times its transpose, from CSC arrays. The result is dense, which SciPy's sparse product pays dearly for."""
     lower = np.zeros((count, count), np.float32)

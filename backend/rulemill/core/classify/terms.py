@@ -6,9 +6,9 @@ from functools import cached_property
 from zlib import crc32
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from rulemill.core.kernels import kernel
 from rulemill.core.text.corpus import Corpus, bounds_of
 
 BUCKET_BITS = 20
@@ -84,7 +84,7 @@ class TermTable:
         return np.bincount(positions, added, len(terms.buckets)) / np.repeat(np.sqrt(lengths), lengths)
 
 
-@njit(cache=True)
+@kernel
 def _hash_grams(codes: np.ndarray, bounds: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     buckets = np.empty((len(codes), len(sizes)), np.int32)
     for text in range(len(bounds) - 1):
@@ -99,7 +99,7 @@ def _hash_grams(codes: np.ndarray, bounds: np.ndarray, sizes: np.ndarray) -> np.
     return buckets
 
 
-@njit(cache=True)
+@kernel
 def _count(
     buckets: np.ndarray, bounds: np.ndarray, column_of: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -121,7 +121,7 @@ def _count(
     return counts[:filled].copy(), columns[:filled].copy(), row_bounds
 
 
-@njit(cache=True)
+@kernel
 def _weigh(values: np.ndarray, columns: np.ndarray, bounds: np.ndarray, idf: np.ndarray) -> None:
     for text in range(len(bounds) - 1):
         squares = 0.0

@@ -5,23 +5,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import logit
 
 from rulemill.core.classify.blocks import block_weights
-from rulemill.core.classify.calibration import probabilities, sharpness, thresholds
+from rulemill.core.classify.calibration import probabilities, sharpness, surprise, thresholds
 from rulemill.core.classify.descent import Descent, Lessons, Weights
 from rulemill.core.classify.features import Features, FeatureSpace
 from rulemill.core.classify.guesses import centroid_guess, name_guess
 from rulemill.core.classify.model import Model
 from rulemill.core.classify.pool import Pool
 
-VARIANCE = 25.0
+VARIANCE = 15.0
 """The prior variance of a text's score for a label; scikit-learn calls it C."""
+VARIANCES_TO_TRY = (1.5, 5.0, 15.0, 50.0, 150.0)
 PASSES = 5
 FOLDS = 5
 SAMPLE = 3000
 """Texts that stand for the whole in any step that need not see all."""
 ALWAYS_AFRESH = 500
 """Up to this many labels, every fit starts afresh. Beyond, only once a tenth of them has changed."""
+FEWEST_UNLABELLED = 20
+"""Self-training needs at least this many texts."""
 SHARE_PRIOR = 3
 """Labels imagined for each class when its share of the pool is estimated."""
 
@@ -41,6 +45,7 @@ class Fit:
     space: FeatureSpace
     answers: Lessons
     block_weights: np.ndarray
+    scale: np.ndarray
     weights: Weights
     """Before calibration."""
     duals: np.ndarray
@@ -86,11 +91,15 @@ class Trainer:
         if not names and not taught:
             return None
 
-        shares = block_weights(pool.features, answers.take(rng.permutation(len(answers))), pool.space.blocks)
-        descent = self._descent(shares, rng)
+        some = answers.take(rng.permutation(len(answers))[:SAMPLE])
+        shares = block_weights(pool.features, some, pool.space.blocks)
+        descent = Descent(pool.features, pool.space.scale(VARIANCE * shares), self._multiple, rng)
+        if len(answers) > ALWAYS_AFRESH:
+            tried = (replace(descent, scale=pool.space.scale(variance * shares)) for variance in VARIANCES_TO_TRY)
+            descent = min(tried, key=lambda candidate: _trial(candidate, some, names))
         unlabelled = shuffled[~np.isin(shuffled, answers.rows) & ~pool.blank[shuffled]][:SAMPLE]
         # Words that merely occur in a name are too thin a start for self-training.
-        self_train = self._self_train and len(unlabelled) > 1 and (taught or pool.encoder)
+        self_train = self._self_train and len(unlabelled) >= FEWEST_UNLABELLED and (taught or pool.encoder)
         sample = pool.features.take(unlabelled) if self_train else None
         weights, duals = _learn(descent, lessons, names, sample)
 
@@ -104,7 +113,7 @@ class Trainer:
                 cuts = thresholds(probabilities(factor * weights.scores(descent.pool.take(shuffled[:SAMPLE])), True))
             return Check(probabilities(factor * held_out, self._multiple), factor, cuts)
 
-        return Fit(pool.space, answers, shares, weights, duals[: len(answers)], check)
+        return Fit(pool.space, answers, shares, descent.scale, weights, duals[: len(answers)], check)
 
     def _go_on(self, last: Fit, answers: Lessons) -> Fit | None:
         """Visit what changed and a sample of the rest, whatever the project's size. None if too much has changed."""
@@ -120,16 +129,13 @@ class Trainer:
         duals, held_out = np.zeros((2, *answers.targets.shape), np.float32)
         duals[now], held_out[now] = last.duals[was], last.check.held_out[was]
         held_out[new] = last.model.chances(self._pool.features.take(answers.rows[new]))
-        descent = self._descent(last.block_weights, np.random.default_rng([self._seed, changes]))
+        descent = Descent(self._pool.features, last.scale, self._multiple, np.random.default_rng([self._seed, changes]))
         forgotten = replace(last.answers.take(gone), importance=np.zeros(len(gone)))
         weights, _ = descent.run(forgotten, last.weights, 1, duals=last.duals[gone])
         visited = np.union1d(changed, descent.rng.permutation(len(answers))[:SAMPLE])
         weights, duals[visited] = descent.run(answers.take(visited), weights, 1, duals=duals[visited])
         check = replace(last.check, held_out=held_out)
-        return Fit(last.space, answers, last.block_weights, weights, duals, lambda: check, changes)
-
-    def _descent(self, shares: np.ndarray, rng: np.random.Generator) -> Descent:
-        return Descent(self._pool.features, self._pool.space.scale(VARIANCE * shares), self._multiple, rng)
+        return replace(last, answers=answers, weights=weights, duals=duals, run_check=lambda: check, changes=changes)
 
     def _name_guesses(self, rows: np.ndarray) -> list[Weights]:
         pool = self._pool
@@ -139,13 +145,23 @@ class Trainer:
         return self._names[1]
 
 
+def _trial(descent: Descent, answers: Lessons, guesses: list[Weights]) -> float:
+    """How surprised a calibrated model is by a third of the answers, after learning the others."""
+    held, others = (answers.take(part) for part in np.split(np.arange(len(answers)), [len(answers) // 3]))
+    scores = _learn(descent, others, guesses, None)[0].scores(descent.pool.take(held.rows))
+    return surprise(scores * sharpness(scores, held.targets, descent.multiple), held.targets, descent.multiple)
+
+
 def _learn(
     descent: Descent, lessons: Lessons, guesses: list[Weights], sample: Features | None
 ) -> tuple[Weights, np.ndarray]:
     """A first model sorts the unlabelled sample, and the second starts from the groups that result."""
     count = lessons.targets.shape[1]
-    # Where a text may have several labels, about one is expected.
-    bias = np.full(count, -np.log(count) if descent.multiple else 0, np.float32)
+    bias = np.zeros(count, np.float32)
+    if descent.multiple:
+        # Each label starts at its rate so far; before any answer, about one label per text is expected.
+        given = lessons.importance @ lessons.targets + SHARE_PRIOR / (count + 1)
+        bias += logit(given / (lessons.importance.sum() + SHARE_PRIOR))
     start = Weights(np.zeros((len(descent.scale), count), np.float32), bias)
     if sample is not None:
         first, _ = descent.run(lessons.take(descent.rng.permutation(len(lessons))[:SAMPLE]), start, PASSES, guesses)

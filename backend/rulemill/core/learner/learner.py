@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils import check_random_state
 
-from rulemill.core.classify.blocks import USUAL_WEIGHTS
 from rulemill.core.classify.guesses import describe
 from rulemill.core.classify.hybrid import HybridClassifier
 from rulemill.core.classify.pool import Pool
@@ -115,16 +114,13 @@ class Learner:
         return [*cards, *map(TextQuestion, self.next_texts(n - len(cards)))]
 
     def best_use(self) -> Literal["texts", "cards"]:
-        return "cards" if self._knowledge.spread or not self._knowledge.labels else "texts"
+        """Cards while labels are being discovered. Once they are known, a well-chosen text teaches more."""
+        now = self._knowledge
+        return "cards" if now.spread or not now.labels else "texts"
 
     def next_texts(self, n: int) -> list[int]:
         """Rows that are uncertain, diverse, free of near-duplicates and mindful of rare labels; best first."""
-        now, pool = self._knowledge, self._pool
-        rows = np.random.default_rng([self._seed, len(now.answers)]).permutation(
-            np.flatnonzero(now.unlabelled & ~pool.blank)
-        )
-        scale = pool.space.scale(now.fit.block_weights if now.fit else USUAL_WEIGHTS)
-        return choose_texts(pool, rows, now.leanings[rows], now.answers, scale, self._multiple, n) if n > 0 else []
+        return choose_texts(self._knowledge, n, np.random.default_rng([self._seed, len(self._answers)]))
 
     def cards(self, n: int) -> list[Card]:
         """Suspended rules, then the best cards of both kinds in turn, whether or not texts would serve better."""
