@@ -62,7 +62,8 @@ def features(train: Part, test: Part, longest: int) -> tuple[csr_array, csr_arra
 
 
 def svm(rows: csr_array, labels: np.ndarray) -> LinearSVC:
-    return LinearSVC(loss="hinge", tol=0.01, max_iter=10_000, random_state=0).fit(rows, labels)
+    # The tolerance is LIBLINEAR's own default. Tighter ones take many minutes on the tweets.
+    return LinearSVC(loss="hinge", tol=0.1, random_state=0).fit(rows, labels)
 
 
 def simple_margin(rows: csr_array, labels: np.ndarray, size: int, queries: int) -> LinearSVC:
@@ -96,7 +97,8 @@ def run(experiment: Experiment, review: dict) -> tuple[list[int], dict[str, np.n
     for fold, (train, test, miner) in enumerate(experiment.folds()):
         mined = {pattern.text: pattern.label for pattern in miner.patterns_}
         rules = {text: label for text, label in mined.items() if judged.get(text) == label}
-        reviewed, unreviewed = votes(rules, test.texts), votes(mined, test.texts)
+        # As a control, `leaked` also has the rules of the other folds, which were mined from these test texts.
+        reviewed, unreviewed, leaked = (votes(each, test.texts) for each in (rules, mined, judged))
         (words, test_words), (grams, test_grams) = features(train, test, 1), features(train, test, 3)
         sizes = [round(share * len(train.texts)) for share in SHARES]
         for step, size in enumerate(sizes):
@@ -106,6 +108,7 @@ def run(experiment: Experiment, review: dict) -> tuple[list[int], dict[str, np.n
                 "1-3-gram SVM": model,
                 "hybrid, reviewed": hybrid(reviewed, model),
                 "hybrid, all 300 patterns": hybrid(unreviewed, model),
+                "hybrid, test texts mined": hybrid(leaked, model),
             }
             for queries in experiment.queries if size < len(train.texts) else ():
                 active = simple_margin(grams, train.labels, size, queries)
@@ -133,7 +136,7 @@ def report(name: str, sizes: list[int], scores: dict[str, np.ndarray], axes: plt
     print(f"{'  its standard error':28}", *(f"{error:6.1f}" for error in gains.std(axis=1, ddof=1) / np.sqrt(5)))
     axes.set(title=name, xlabel="labelled training texts", ylabel="accuracy (%), mean of five folds")
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2, frameon=False)
 
 
 def main() -> None:
@@ -145,7 +148,7 @@ def main() -> None:
             print(f"# {experiment.name}, reviewed: {digest(patterns)}", *patterns, sep="\n")
         return
     reviews = json.loads(REVIEW.read_text(encoding="utf-8"))
-    figure, panels = plt.subplots(1, 2, figsize=(11, 4.2), layout="constrained")
+    figure, panels = plt.subplots(1, 2, figsize=(11, 5), layout="constrained")
     for experiment, axes in zip(EXPERIMENTS, panels, strict=True):
         report(experiment.name, *run(experiment, reviews[experiment.name]), axes)
     figure.savefig(PLOT, dpi=100)

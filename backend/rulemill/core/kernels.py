@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
@@ -16,10 +17,7 @@ Large arrays are better made by NumPy anyway, which asks for huge pages.
 """
 
 
-@intrinsic
-def prefetch(_typing_context: Any, array: types.Array, index: types.Integer) -> tuple[Any, Callable]:
-    """In a kernel, `prefetch(array, index)` starts to load an element into the cache. Any index is safe."""
-
+def _prefetch(_typing_context: Any, array: types.Array, index: types.Integer) -> tuple[Any, Callable]:
     def generate(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: list[ir.Value]) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
@@ -32,3 +30,7 @@ def prefetch(_typing_context: Any, array: types.Array, index: types.Integer) -> 
         )
 
     return types.void(array, index), generate
+
+
+prefetch: Callable[[np.ndarray, int], None] = intrinsic(_prefetch)
+"""In a kernel, `prefetch(array, index)` starts to load an element into the cache. Any index is safe."""

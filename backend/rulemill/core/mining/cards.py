@@ -79,8 +79,8 @@ def _best_first(
     sizes = np.diff(by_pattern.indptr)
     texts, labels = by_pattern.indices, np.repeat(candidates.labels, sizes)
     doubts = by_pattern.copy()
-    doubts.data = (1.0 - beliefs[texts, labels]) * (~known.any(axis=1)[texts] | (known[texts, labels] > 0))
-    appeal, is_open = allowed * candidates.chances * candidates.ease, ~covered
+    doubts.data = (1.0 - beliefs[texts, labels]) * ((known.sum(axis=1) == 0)[texts] | (known[texts, labels] > 0))
+    appeal, is_open = allowed * candidates.appeal, ~covered
     while True:
         new, doubt = by_pattern @ is_open, doubts @ is_open
         values = appeal * (doubt + _WORTH_OF_A_REASON * new) * (new >= _LEAST_NEW_SHARE * sizes)

@@ -15,7 +15,7 @@ ENTRY = np.dtype(
 STATUS = np.dtype([("size", np.int64), ("steps_left", np.int64), ("floor", np.int64)])
 PAD = -2
 DROP, KEEP, EXPAND = range(3)
-"""No pattern that contains this one can rank; or none that goes on after a gap; or any may."""
+"""Verdicts. DROP: no pattern that contains this one can rank. KEEP: none that goes on from here after a gap."""
 _MAX_ENTRIES = 1 << 22
 _STEPS_PER_VISIT = 40
 _LOOKAHEAD = 24
@@ -48,6 +48,7 @@ class Ranking(NamedTuple):
     above: np.ndarray
     """By list: entries that are more frequent than the threshold."""
     histograms: np.ndarray
+    """By list, end to end: entries by frequency."""
     histogram_bounds: np.ndarray
     sums: np.ndarray
     """Scratch, by label."""
@@ -58,9 +59,8 @@ class Ranking(NamedTuple):
 def empty_ranking(goal: Goal, weights: Weights, sentence_count: int, steps: int) -> Ranking:
     texts, labels = len(weights.rows), weights.table.shape[1]
     totals = np.bincount(weights.rows, minlength=weights.table.shape[0]) @ weights.table
-    highest = (
-        np.minimum(texts, totals / max(goal.alpha, 1e-9)).astype(np.int64) if goal.per_label else np.array([texts])
-    )
+    # The highest frequency that each list can come to hold, by bound (2).
+    highest = np.minimum(texts, totals / max(goal.alpha, 1e-9)).astype(int) if goal.per_label else np.array([texts])
     histogram_bounds = bounds_of(highest + 2)
     capacity = min(_MAX_ENTRIES, (1 << 17) + sentence_count + 16 * goal.k * len(highest))
     return Ranking(
@@ -95,39 +95,26 @@ def visit(
     symbols: np.ndarray, gaps: int, balance: int, matches: np.ndarray, layout: Layout, goal: Goal, ranking: Ranking
 ) -> int:
     """Rank a pattern, given the sentences that it occurs in (ascending), and return the verdict."""
-    sums, status = ranking.sums, ranking.status[0]
-    for label in range(len(sums)):
-        sums[label] = 0.0
-    first = layout.sentences[matches[0]]
-    key, freq, count, one_wording, last_sentence, last_text = 0, 0, 0, True, -1, -1
-    for place, number in enumerate(matches):
-        prefetch(layout.sentences, matches[min(place + _LOOKAHEAD, len(matches) - 1)])
-        if number == last_sentence:
-            continue
-        sentence, last_sentence = layout.sentences[number], number
-        key, count = key + sentence.key, count + 1
-        one_wording &= sentence.wording == first.wording
-        if sentence.text != last_text:
-            freq, last_text = freq + 1, sentence.text
-            for at in range(sentence.weights_start, sentence.weights_end):
-                sums[layout.weight_labels[at]] += layout.weight_values[at]
-    status.steps_left -= _STEPS_PER_VISIT + len(matches) + len(sums)
+    sums = ranking.sums
+    key, freq, sentence_count, one_wording = _tally(matches, layout, sums)
+    ranking.status[0].steps_left -= _STEPS_PER_VISIT + len(matches) + len(sums)
 
     # The paper's bound (2): a label with too little weight here cannot dominate a frequent enough longer pattern.
-    best, needed = 0, freq + 1
+    best, needed = np.int64(0), freq + 1  # a plain 0 would have numba compile _enter twice
     for label in range(len(sums)):
         threshold = ranking.thresholds[ranking.list_of[label]]
         if sums[label] / threshold > goal.alpha:
             needed = min(needed, threshold)
         if sums[label] > sums[best]:
-            best = label
+            best = np.int64(label)
     if needed > freq:
         return DROP
 
     # Where a longer pattern can only match these sentences or too few, it counts only if it is more specific.
-    settled = one_wording or count == needed
+    settled = one_wording or sentence_count == needed
     if sums[best] / freq <= goal.alpha or freq < ranking.thresholds[ranking.list_of[best]]:
         return KEEP if settled else EXPAND
+
     slot = key & (len(ranking.slots) - 1)
     while ranking.slots[slot] and ranking.entries[ranking.slots[slot] - 1].key != key:
         slot = (slot + 1) & (len(ranking.slots) - 1)
@@ -144,13 +131,33 @@ def visit(
             ranking.symbols[row, at] = symbols[at] if at < len(symbols) else PAD
     if not settled or row < 0:
         return EXPAND
-    entry = ranking.entries[row]
-    unbeatable = entry.words == min(goal.max_words, first.length) and entry.gaps <= gaps
-    return KEEP if unbeatable else EXPAND
+    entry, most_words = ranking.entries[row], min(goal.max_words, layout.sentences[matches[0]].length)
+    return KEEP if entry.words == most_words and entry.gaps <= gaps else EXPAND
 
 
 @borrowing_kernel
-def _more_specific(symbols: np.ndarray, gaps: int, entry: np.void, entry_symbols: np.ndarray) -> bool:
+def _tally(matches: np.ndarray, layout: Layout, sums: np.ndarray) -> tuple[int, int, int, bool]:
+    """Sum the labels' weights. Returns the set's key, its texts and sentences, and whether these all read the same."""
+    for label in range(len(sums)):
+        sums[label] = 0.0
+    wording = layout.sentences[matches[0]].wording
+    key, texts, sentences, one_wording, last_sentence, last_text = 0, 0, 0, True, -1, -1
+    for place, number in enumerate(matches):
+        prefetch(layout.sentences, matches[min(place + _LOOKAHEAD, len(matches) - 1)])
+        if number == last_sentence:
+            continue
+        sentence, last_sentence = layout.sentences[number], number
+        key, sentences = key + sentence.key, sentences + 1
+        one_wording &= sentence.wording == wording
+        if sentence.text != last_text:
+            texts, last_text = texts + 1, sentence.text
+            for at in range(sentence.weights_start, sentence.weights_end):
+                sums[layout.weight_labels[at]] += layout.weight_values[at]
+    return key, texts, sentences, one_wording
+
+
+@borrowing_kernel
+def _more_specific(symbols: np.ndarray, gaps: int, entry: np.record, entry_symbols: np.ndarray) -> bool:
     if len(symbols) - gaps != entry.words:
         return len(symbols) - gaps > entry.words
     if gaps != entry.gaps:

@@ -47,7 +47,7 @@ def find_patterns(
     ranking = empty_ranking(goal, weights, len(layout.sentences), steps)
     # Phrases come first because they are cheap, and raise the k-th frequency that prunes the dear part.
     phrases, longest = frequent_phrases(layout, goal, ranking)
-    if goal.max_gaps:
+    if goal.max_gaps and ranking.status[0]["steps_left"] >= 0:
         search_gaps(phrases, longest, layout, goal, ranking)
     entries, symbols = best_entries(ranking, goal)
     patterns = [_decode(row, vocabulary) for row in symbols.tolist()]

@@ -98,13 +98,7 @@ def _sort(
 
 
 @borrowing_kernel
-def _split(
-    suffixes: np.ndarray,
-    owners: np.ndarray,
-    phrase: np.void,
-    words: np.ndarray,
-    scratch: _Scratch,
-) -> int:
+def _split(suffixes: np.ndarray, owners: np.ndarray, phrase: np.record, words: np.ndarray, scratch: _Scratch) -> int:
     """A stable counting sort of one interval. Lists the next words in `followers`, and their ends in `tallies`."""
     tallies, followers, rows = scratch
     low, size, kinds = phrase.low, phrase.high - phrase.low, 0

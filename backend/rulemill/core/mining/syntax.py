@@ -24,11 +24,6 @@ class Pattern:
     def words(self) -> tuple[str, ...]:
         return tuple(word for phrase in self.phrases for word in phrase)
 
-    @property
-    def specificity(self) -> tuple[int, int]:
-        """Greater for more words, then for fewer gaps."""
-        return len(self.words), 1 - len(self.phrases)
-
 
 def parse_pattern(text: str) -> Pattern:
     """Read a typed pattern as texts are read. Raises InputError, which says what is wrong."""

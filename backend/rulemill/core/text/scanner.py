@@ -16,7 +16,7 @@ PADDING = 8
 
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _JOINER = 0x200D
-_APOSTROPHE, _DOT, _AT, _HASH, _PLUS = map(ord, "'.@#+")
+_APOSTROPHE, _DOT, _AT, _HASH, _PLUS, _AMPERSAND, _SEMICOLON = map(ord, "'.@#+&;")
 
 
 def _codes(characters: str) -> tuple[int, ...]:
@@ -150,7 +150,7 @@ def _entity_end(codes: np.ndarray, kinds: np.ndarray, start: int) -> int:
     at = start + (2 if codes[start + 1] == _HASH else 1)
     while kinds[at] <= DIGIT and at - start < 7:
         at += 1
-    return at + 1 if codes[at] == ord(";") and at - start > 2 else start + 1
+    return at + 1 if codes[at] == _SEMICOLON and at - start > 2 else start + 1
 
 
 @kernel
@@ -158,7 +158,8 @@ def find_words(codes: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.nda
     """Start, end and the break before each word. Texts are separated by line breaks."""
     size = len(codes) - PADDING
     starts, ends, breaks = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint8)
-    count, at, pending = 0, 0, BREAK
+    # A plain 0 would have numba compile each callee twice, once for the constant.
+    count, at, pending = 0, np.int64(0), BREAK
     while at < size:
         start, kind, code = at, kinds[at], codes[at]
         at += 1
@@ -180,7 +181,7 @@ def find_words(codes: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.nda
                 pending = max(pending, FULL_STOP if count and ends[count - 1] == start else BREAK)
             elif code == _DOT and kinds[start - 1] == LOWER and kinds[at] == UPPER and kinds[at + 1] == LOWER:
                 pending = max(pending, FULL_STOP)
-            elif code == ord("&"):
+            elif code == _AMPERSAND:
                 at = _entity_end(codes, kinds, start)
             continue
         starts[count], ends[count], breaks[count] = start, at, pending
