@@ -8,16 +8,16 @@ from jinja2 import Environment
 from sklearn.manifold import TSNE
 
 from rulemill.core.clustering.clusterer import HebbianClusterer
-from rulemill.core.clustering.features import unit_rows
 from rulemill.core.clustering.grouping import NOISE
 from rulemill.core.clustering.themes import Theme
+from rulemill.core.clustering.vectors import unit_rows
 
 MOST_DOTS = 2000
 _SHOWN_CHARACTERS = 400
 _WIDTH, _HEIGHT, _MARGIN = 1000, 800, 50
-_LINE_HEIGHT, _LETTER_WIDTH = 22, 9
+_LINE_HEIGHT, _LETTER_WIDTH = 20, 10
 _GOLDEN_ANGLE = 137.5
-_THEME_PULL = 0.5
+_THEME_PULL = 0.15
 
 
 def render_theme_map(clusterer: HebbianClusterer, texts: Sequence[str], title: str) -> str:

@@ -2,29 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from rulemill.core.clustering.features import unit_rows
-from rulemill.core.clustering.grouping import SPARE_AXES, k_means
 from rulemill.core.clustering.keywords import NO_BAG, KeywordMatcher
-from rulemill.core.clustering.model import ThemeModel
-from rulemill.core.clustering.spread import Q, spread_labels
+from rulemill.core.clustering.model import FEWEST_TEXTS, ThemeModel
+from rulemill.core.clustering.proposals import proposals
+from rulemill.core.clustering.spread import spread_bags
 from rulemill.core.clustering.themes import EXAMPLES, Theme, describe_themes, most_typical
-from rulemill.core.clustering.wording import Wording, suggest_name
+from rulemill.core.clustering.wording import suggest_name
 from rulemill.core.questions import Card, Example
-from rulemill.core.rules import Decision
+from rulemill.core.rules import Decision, Rule
 from rulemill.core.settings import Settings
 from rulemill.core.state import State
 from rulemill.core.text.encoder import meaning
 from rulemill.core.text.enrich import Enricher
 from rulemill.core.text.tokens import tokenize
 
-FEWEST_TEXTS = 10
-"""The paper's network starts at ten texts, too."""
-R = dict(asked=0.7, size=0.5, ks=(1, 1.5), tight=1, open=2)
+_COUNTER_EXAMPLES = 2
+_MOST_REPEATED = 0.5
+"""A card is not asked if this share of its words has been on others."""
 
 
 class ThemeFinder:
@@ -38,16 +38,14 @@ class ThemeFinder:
         random_state: int | None = None,
         state: State | None = None,
     ) -> None:
-        self._origin = {"settings": settings.model_dump(), "language": language, "encoder": encoder}
+        self._origin = {"enrichment": settings.enrichment, "language": language, "encoder": encoder}
         self._language, self._encoder = language, encoder
         self._seed = int(check_random_state(random_state).randint(2**31 - 1))
         same_inputs = state is not None and all(state[key] == value for key, value in self._origin.items())
-        memory = state["memory"] if state and same_inputs else None
-        self._model = ThemeModel(Enricher(settings.enrichment, language), seed=self._seed, memory=memory)
-        self._wording = Wording(language, encoder)
+        self._memory = state["memory"] if state and same_inputs else None
+        self._enrichment = settings.enrichment
         self._waiting: list[tuple[Sequence[str], np.ndarray | None]] = []
         self._tokens = tokenize([])
-        self._groups: np.ndarray | None = None
 
     def extend(self, texts: Sequence[str], embeddings: np.ndarray | None = None) -> None:
         """Costs nothing until cards, themes or spread labels are asked for."""
@@ -59,10 +57,10 @@ class ThemeFinder:
         self._catch_up()
         if not len(self._model.pool):
             return []
-        names = list(dict.fromkeys(rule.label for rule in _rules(decisions)))
+        names = list(_bags(decisions))
         named = self._spread(np.zeros((len(self._model.pool.rows), len(names))), names, decisions)
         themes: dict[str | int, Theme] = {}
-        for theme in describe_themes(self._model, self._wording):
+        for theme in describe_themes(self._model):
             shares = named[self._model.themes == theme.id].mean(axis=0)
             if not len(names) or shares.max() < 0.5:
                 themes[theme.id] = theme
@@ -75,7 +73,7 @@ class ThemeFinder:
 
     def spread(self, known: np.ndarray, labels: Sequence[str], decisions: Sequence[Decision]) -> np.ndarray:
         """Texts x labels: what approved bags imply for every text. The rest of a row is "in no named theme"."""
-        if not _rules(decisions):
+        if not _bags(decisions) or not len(known):
             return np.zeros(known.shape, np.float32)
         self._catch_up()
         return self._spread(known, labels, decisions)[self._model.pool.rows]
@@ -88,32 +86,21 @@ class ThemeFinder:
         pool = self._model.pool
         if len(pool) < FEWEST_TEXTS or not self._model.scores.size:
             return []
-        asked = [decision.asked for decision in decisions if decision.kind == "keywords"]
+        asked = [decision.asked + decision.kept for decision in decisions if decision.kind == "keywords"]
         used = {term.lower() for bag in asked for term in bag}
-        open_ = 1 - self._spread(known, labels, decisions).sum(axis=1)
-        fresh = np.ones(len(pool))
-        groups = self._candidate_groups()
-        shown = KeywordMatcher(asked, self._language).counts(self._tokens) > 0
-        for column in shown.T:
-            fresh[column] *= 1 - R["asked"]
+        times_shown = (KeywordMatcher(asked, self._language).counts(self._tokens) > 0).sum(axis=1)
+        unexplained = np.maximum(1 - self._spread(known, labels, decisions).sum(axis=1), 0)
+        if known.any():
+            # Where people label texts, the themes that the model is unsure of are the new ones.
+            unexplained *= 1 - beliefs[pool.firsts].max(axis=1) / 2
+            unexplained[pool.rows[known.any(axis=1)]] = 0
         cards: list[Card] = []
-        points = self._model.near.points
-        for _ in range(min(3 * n, groups.shape[1])):
-            weights = groups * (open_ * fresh)[:, None].astype(np.float32)
-            sizes = weights.sum(axis=0)
-            tightness = (((weights.T @ points) ** 2).sum(axis=1) - (weights**2).sum(axis=0)) / np.maximum(
-                sizes**2 - (weights**2).sum(axis=0), 1e-6
-            )
-            merit = (
-                sizes ** R["size"] * np.maximum(tightness, 0) ** R["tight"] * (sizes / groups.sum(axis=0)) ** R["open"]
-            )
-            best = int(merit.argmax())
-            if len(cards) == n or merit[best] <= 0:
+        for members in proposals(self._model, unexplained, times_shown):
+            if len(cards) >= n:
                 break
-            members = groups[:, best] * open_.astype(np.float32)
-            fresh = fresh * (1 - groups[:, best])
-            terms = tuple(term for term in self._wording.keywords(members) if term.lower() not in used)
-            if terms:
+            keywords = self._model.wording.keywords(members)
+            terms = tuple(term for term in keywords if term.lower() not in used)
+            if len(terms) > (1 - _MOST_REPEATED) * len(keywords):
                 used.update(term.lower() for term in terms)
                 cards.append(self._card(terms, members, known, beliefs, labels))
         return cards
@@ -123,7 +110,13 @@ class ThemeFinder:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(Settings(**state["settings"]), state["language"], state["encoder"], state=state)
+        return cls(Settings(enrichment=state["enrichment"]), state["language"], state["encoder"], state=state)
+
+    @cached_property
+    def _model(self) -> ThemeModel:
+        # Made on first use: some enrichment types load dictionaries.
+        enricher = Enricher(self._enrichment, self._language)
+        return ThemeModel(enricher, self._encoder, seed=self._seed, memory=self._memory)
 
     def _catch_up(self) -> None:
         if not self._waiting:
@@ -132,48 +125,21 @@ class ThemeFinder:
         rows = [meaning(rows) for _, rows in self._waiting if rows is not None and self._encoder]
         pool = self._model.pool
         self._model.extend(texts, np.vstack(rows) if rows else np.empty((len(texts), 0), np.float32))
-        self._waiting, self._groups = [], None
+        self._waiting = []
         self._tokens = self._tokens.concat(tokenize(pool.texts[len(self._tokens) :]))
-        self._wording.read(pool)
-
-    def _candidate_groups(self) -> np.ndarray:
-        """Texts x groups: the themes, and finer divisions of the pool."""
-        if self._groups is None:
-            near, themes = self._model.near, self._model.themes
-            ids = np.unique(themes[themes >= 0])
-            columns = [themes[:, None] == ids]
-            counts = [max(2, round(factor * len(ids))) for factor in R["ks"]]
-            coordinates = near.diffusion_map(max(counts) + SPARE_AXES, self._seed)
-            for count in counts:
-                walks = unit_rows(coordinates[:, : count + SPARE_AXES])
-                found = k_means(walks[near.anchors], count, self._seed, starts=2).predict(walks)
-                columns.append(found[:, None] == np.unique(found))
-            self._groups = np.hstack(columns)
-        return self._groups
 
     def _spread(self, known: np.ndarray, labels: Sequence[str], decisions: Sequence[Decision]) -> np.ndarray:
+        """As `spread`, with one row for each distinct text."""
         pool = self._model.pool
         spread = np.zeros((len(pool), len(labels)), np.float32)
-        rules = [rule for rule in _rules(decisions) if rule.label in labels]
-        if not rules or not self._model.scores.size:
-            return spread
-        names = list(dict.fromkeys(rule.label for rule in rules))
-        columns = [list(labels).index(name) for name in names]
-        bags = [
-            list(dict.fromkeys(term for rule in rules if rule.label == name for term in rule.terms)) for name in names
-        ]
-        counts = KeywordMatcher(bags, self._language).counts(self._tokens)
-        seeds = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-        told = np.zeros(spread.shape, np.float32)
-        np.maximum.at(told, pool.rows, known)
-        fixed = told.any(axis=1)
-        seeds[fixed] = (told[fixed] / told[fixed].sum(axis=1, keepdims=True))[:, columns]
-        vectors = self._wording.embed([name.replace("_", " ") for name in names])
-        vectors = unit_rows(
-            vectors + Q["kw"] * unit_rows(np.array([self._wording.embed(bag).mean(axis=0) for bag in bags]))
-        )
-        affinity = unit_rows(pool.embeddings - pool.embeddings.mean(axis=0)) @ vectors.T
-        spread[:, columns] = spread_labels(self._model.near, seeds, affinity, fixed)
+        bags = {name: bag for name, bag in _bags(decisions).items() if name in labels}
+        if bags and self._model.scores.size:
+            columns = [list(labels).index(name) for name in bags]
+            told = np.zeros_like(spread)
+            np.add.at(told, pool.rows[known.any(axis=1)], known[known.any(axis=1)])
+            told /= np.maximum(told.sum(axis=1, keepdims=True), 1)
+            counts = KeywordMatcher(list(bags.values()), self._language).counts(self._tokens)
+            spread[:, columns] = spread_bags(self._model, bags, counts, told[:, columns], told.any(axis=1))
         return spread
 
     def _card(
@@ -196,14 +162,23 @@ class ThemeFinder:
             "keywords",
             terms,
             None if column is None else labels[column],
-            name=suggest_name(terms),
+            name=suggest_name(terms, self._language),
             covers=int((matched & ~labelled).sum()),
             agreed=0 if column is None else seen - int(against.sum()),
             seen=seen,
             examples=examples(pool.firsts[rows]),
-            counter_examples=examples(np.flatnonzero(against)[:2]),
+            counter_examples=examples(np.flatnonzero(against)[:_COUNTER_EXAMPLES]),
         )
 
 
-def _rules(decisions: Sequence[Decision]) -> list:
-    return [decision.rule for decision in decisions if decision.kind == "keywords" and decision.rule]
+def _bags(decisions: Sequence[Decision]) -> dict[str, list[str]]:
+    """The approved keywords of each name. A later decision on a bag's very terms replaces it."""
+    rules: list[Rule] = []
+    for decision in decisions:
+        if decision.kind == "keywords":
+            rules = [rule for rule in rules if rule.terms != decision.asked]
+            rules += [decision.rule] if decision.rule else []
+    bags: dict[str, list[str]] = {}
+    for rule in rules:
+        bags[rule.label] = list(dict.fromkeys([*bags.get(rule.label, ()), *rule.terms]))
+    return bags

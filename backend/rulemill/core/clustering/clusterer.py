@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from rulemill.core.clustering.model import ThemeModel
 from rulemill.core.clustering.themes import Theme, describe_themes
-from rulemill.core.clustering.wording import Wording
 from rulemill.core.errors import InputError
 from rulemill.core.state import State
 from rulemill.core.text.encoder import encoder_name, load_encoder, meaning
@@ -21,6 +20,12 @@ from rulemill.core.text.language import resolve_language
 
 MOST_CLUSTERS = 500
 Progress = Callable[[int, int], None]
+_ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def theme_encoder(setting: str, language: str) -> str | None:
+    """As for classifying, but English gets a model that tells topics apart better, in half the time."""
+    return _ENGLISH_ENCODER if (setting, language) == ("auto", "en") else encoder_name(setting, language)
 
 
 class HebbianClusterer(ClusterMixin, BaseEstimator):
@@ -79,7 +84,7 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
         self, X: Iterable[str], y: Any = None, embeddings: np.ndarray | None = None, progress: Progress | None = None
     ) -> Self:
         """Take in more texts: their new terms extend the network, which goes on from its present weights."""
-        if not hasattr(self, "model_"):
+        if not hasattr(self, "labels_"):
             return self.fit(X, embeddings=embeddings, progress=progress)
         if texts := as_texts(X):
             self._take_in(texts, self._embed(texts, embeddings, progress))
@@ -94,8 +99,7 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
     def themes_(self) -> list[Theme]:
         check_is_fitted(self, "labels_")
         if not self._themes:
-            self._wording.read(self.model_.pool)
-            self._themes.extend(describe_themes(self.model_, self._wording))
+            self._themes.extend(describe_themes(self.model_))
         return self._themes
 
     @property
@@ -142,10 +146,12 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
         paper = self.recipe == "paper"
         noise = count is None if self.noise == "auto" else bool(self.noise)
         enricher = Enricher(self.enrichment, language, self.lexicon)
+        vars(self).pop("labels_", None)
         self.language_ = language
-        self.encoder_ = None if paper else encoder_name(self.encoder, language)
-        self.model_ = ThemeModel(enricher, count=count, paper=paper, noise=noise, seed=seed, memory=memory)
-        self._wording = Wording(language, self.encoder_)
+        self.encoder_ = None if paper else theme_encoder(self.encoder, language)
+        self.model_ = ThemeModel(
+            enricher, self.encoder_, count=count, paper=paper, noise=noise, seed=seed, memory=memory
+        )
 
     def _take_in(self, texts: list[str], embeddings: np.ndarray) -> None:
         self.model_.extend(texts, embeddings)

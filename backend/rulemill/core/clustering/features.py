@@ -7,27 +7,34 @@ from scipy.sparse import csr_array, hstack, vstack
 from sklearn.utils.extmath import row_norms
 
 from rulemill.core.clustering.hebbian import Inputs
+from rulemill.core.clustering.phrases import PhraseEncoder
 from rulemill.core.clustering.pool import Pool
+from rulemill.core.clustering.vectors import unit_rows
 from rulemill.core.text.corpus import Corpus
 from rulemill.core.text.enrich import Enricher
 from rulemill.core.text.enrich.enricher import count_terms
-from rulemill.core.text.enrich.words import is_content
+from rulemill.core.text.enrich.words import is_content, is_handle
 
 WORD_SHARE = 0.4
 CHARACTER_SHARE = 0.3
+SUBJECT_SHARE = 0.5
 """Squared lengths of these parts of a row; the embedding's is 1."""
+_SUBJECTS_FADE = 500
+"""At this many texts, the general subjects count half: a larger pool shows by itself what belongs together."""
+_MOST_HANDLES = 100
+_HANDLE_DOUBT = 3
 _MOST_TERMS = 15_000
 _COHERENCE_TEXTS = 3000
 _COHERENCE_DOUBT = 10
 _COHERENCE_FLOOR = 0.02
 
-Counter = Callable[[Sequence[str], dict[str, int], Corpus], csr_array]
+CountTerms = Callable[[Sequence[str], dict[str, int], Corpus], csr_array]
 
 
 class TermCounts:
     """Texts x terms, growing in both directions, with a weight for each term that is in use."""
 
-    def __init__(self, count: Counter) -> None:
+    def __init__(self, count: CountTerms) -> None:
         self._count = count
         self._index: dict[str, int] = {}
         self.matrix = csr_array((0, 0), dtype=np.float32)
@@ -58,6 +65,7 @@ class PaperFeatures:
 
     def __init__(self, enricher: Enricher) -> None:
         self.words = TermCounts(enricher.count)
+        self.directions = np.empty((0, 0), np.float32)
         self.names: list[str] = []
 
     def update(self, pool: Pool) -> None:
@@ -73,31 +81,38 @@ class PaperFeatures:
 
 
 class BlendedFeatures:
-    def __init__(self, enricher: Enricher) -> None:
+    def __init__(self, enricher: Enricher, phrases: PhraseEncoder) -> None:
         def grams(word: str) -> list[str]:
             return _character_grams(word) if is_content(word, enricher.language) else []
 
         self.words = TermCounts(enricher.count)
         self._characters = TermCounts(lambda _, index, words: count_terms(words, grams, index))
+        self._handles = TermCounts(
+            lambda _, index, words: count_terms(words, lambda word: [word] * is_handle(word), index)
+        )
+        self._phrases = phrases
         self._centre = np.empty(0, np.float32)
+        self._handle_effects = np.empty((0, 0), np.float32)
+        self._subject_share = 0.0
+        self.directions = np.empty((0, 0), np.float32)
+        """For each text, the unit vector along which its meaning departs from the pool's."""
         self.names: list[str] = []
 
     def update(self, pool: Pool) -> None:
-        self._centre = pool.embeddings.mean(axis=0)
+        self._find_directions(pool)
+        self._subject_share = SUBJECT_SHARE / (1 + (len(pool) / _SUBJECTS_FADE) ** 2)
         for part in (self.words, self._characters):
             texts_with = part.catch_up(pool)
-            # A term of one text links it to no other.
-            part.columns = np.argsort(-texts_with, kind="stable")[: min(_MOST_TERMS, (texts_with > 1).sum())]
+            part.columns = _most_frequent(texts_with, _MOST_TERMS)
             # Themes are made of fairly common words, which the full IDF would all but silence.
             part.weights = (np.log((1 + len(pool)) / texts_with[part.columns]) ** 0.25).astype(np.float32)
         if len(self._centre):
             rows = pool.sample(_COHERENCE_TEXTS)
             counts = self._characters.matrix[rows][:, self._characters.columns]
-            self._characters.weights *= _COHERENCE_FLOOR + _coherence(
-                counts, unit_rows(pool.embeddings[rows] - self._centre)
-            )
+            self._characters.weights *= _COHERENCE_FLOOR + _coherence(counts, self.directions[rows])
         self.names = [
             *(f"embedding {axis}" for axis in range(len(self._centre))),
+            *(f"subject {row}" for row in range(len(self._phrases.subjects))),
             *self.words.names,
             *(f"gram {gram}" for gram in self._characters.names),
         ]
@@ -109,12 +124,30 @@ class BlendedFeatures:
             counts.data = (1 + np.log(counts.data)) * part.weights[counts.indices]
             counts.data *= np.repeat(share**0.5 / np.maximum(row_norms(counts), 1e-9), np.diff(counts.indptr))
             blocks.append(counts)
-        return Inputs(unit_rows(pool.embeddings - self._centre), hstack(blocks, format="csr"))
+        directions = self.directions if seen else self._directions(pool, self._handles.in_use(pool))
+        subjects = self._subject_share**0.5 * self._phrases.subjects_of(pool.embeddings)
+        return Inputs(np.hstack([directions, subjects]), hstack(blocks, format="csr"))
+
+    def _find_directions(self, pool: Pool) -> None:
+        """Whom a text addresses colours its embedding, so that themes would be addressees. Regression removes that."""
+        texts_with = self._handles.catch_up(pool)
+        self._handles.columns = _most_frequent(texts_with, _MOST_HANDLES)
+        handles = self._handles.in_use()
+        design = hstack([np.ones((len(pool), 1), np.float32), handles.sign()], format="csr")
+        penalty = np.diag([0, *[_HANDLE_DOUBT] * handles.shape[1]])
+        effects = np.linalg.solve((design.T @ design).toarray() + penalty, design.T @ pool.embeddings).astype(
+            np.float32
+        )
+        self._centre, self._handle_effects = effects[0], effects[1:]
+        self.directions = self._directions(pool, handles)
+
+    def _directions(self, pool: Pool, handles: csr_array) -> np.ndarray:
+        return unit_rows(pool.embeddings - self._centre - handles.sign() @ self._handle_effects)
 
 
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """Rows of length one, or zero. Unlike scikit-learn's `normalize`, this takes a matrix without rows or columns."""
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-6)
+def _most_frequent(texts_with: np.ndarray, most: int) -> np.ndarray:
+    # A term of one text links it to no other.
+    return np.argsort(-texts_with, kind="stable")[: min(most, (texts_with > 1).sum())]
 
 
 def _character_grams(word: str) -> list[str]:

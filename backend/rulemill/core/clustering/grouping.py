@@ -9,8 +9,8 @@ from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from rulemill.core.clustering.features import unit_rows
 from rulemill.core.clustering.neighbours import Neighbourhood
+from rulemill.core.clustering.vectors import unit_rows
 
 NOISE = -1
 SPARE_AXES = 10
@@ -22,9 +22,10 @@ _ROUNDS = 8
 _COMPONENTS, _WALKS, _WORDS = 10.0, 5.0, 2.0
 
 
-def find_groups(near: Neighbourhood, words: csr_array, count: int | None, seed: int) -> np.ndarray:
+def find_groups(
+    near: Neighbourhood, coordinates: np.ndarray, words: csr_array, count: int | None, seed: int
+) -> np.ndarray:
     """Texts x groups: the probability of each. With no `count`, as many groups as the graph has communities."""
-    coordinates = near.diffusion_map((count or MOST_THEMES) + SPARE_AXES, seed)
     count = count or _best_count(near, coordinates, seed)
     walks = unit_rows(coordinates[:, : count + SPARE_AXES])
     centres = k_means(walks[near.anchors], count, seed, starts=int(np.clip(30_000 // len(near.anchors), 3, 20)))
@@ -101,10 +102,14 @@ def _best_count(near: Neighbourhood, coordinates: np.ndarray, seed: int) -> int:
     graph = near.graph
     degrees = graph.sum(axis=1)
     total = max(float(degrees.sum()), 1e-9)
+    # Plain modularity overlooks small communities in a large graph.
+    resolution = max(len(degrees) / 100, 1) ** 0.2
 
     def modularity(count: int) -> float:
         groups = k_means(unit_rows(coordinates[near.anchors, : count + SPARE_AXES]), count, seed, starts=2).labels_
         members = one_hot(groups, count)
-        return float((members * (graph @ members)).sum() / total - ((degrees @ members / total) ** 2).sum())
+        return float(
+            (members * (graph @ members)).sum() / total - resolution * ((degrees @ members / total) ** 2).sum()
+        )
 
     return max((count for count in _COUNTS if count <= len(near.anchors) // 3), key=modularity, default=1)

@@ -5,15 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from rulemill.core.clustering.features import BlendedFeatures, PaperFeatures, unit_rows
-from rulemill.core.clustering.grouping import NOISE, find_groups, inherit_ids, one_hot, strays
+from rulemill.core.clustering.features import BlendedFeatures, PaperFeatures
+from rulemill.core.clustering.grouping import MOST_THEMES, NOISE, SPARE_AXES, find_groups, inherit_ids, one_hot, strays
 from rulemill.core.clustering.hebbian import HebbianNetwork
 from rulemill.core.clustering.neighbours import Neighbourhood, anchors_of, nearest
+from rulemill.core.clustering.phrases import PhraseEncoder
 from rulemill.core.clustering.pool import Pool
+from rulemill.core.clustering.vectors import unit_rows
+from rulemill.core.clustering.wording import Wording
 from rulemill.core.state import State
 from rulemill.core.text.enrich import Enricher
 
 PAPER_THEMES = 5
+FEWEST_TEXTS = 10
+"""Below this, no theme is put to a person. The paper starts at ten texts, too."""
 _FEWEST_COMPONENTS = 64
 _SPARE_NEURONS = 5
 _REGROUP_SHARE = 0.05
@@ -27,6 +32,7 @@ class ThemeModel:
     def __init__(
         self,
         enricher: Enricher,
+        encoder: str | None,
         *,
         count: int | None = None,
         paper: bool = False,
@@ -37,7 +43,8 @@ class ThemeModel:
         self.count, self.paper, self.noise, self.seed = count, paper, noise, seed
         self.language = enricher.language
         self.pool = Pool()
-        self.features = PaperFeatures(enricher) if paper else BlendedFeatures(enricher)
+        self.phrases = PhraseEncoder(encoder)
+        self.features = PaperFeatures(enricher) if paper else BlendedFeatures(enricher, self.phrases)
         memory = memory or {"inputs": [], "weights": None, "keys": [], "themes": [], "next_id": 0, "unplaced": 0}
         self.network = HebbianNetwork(memory["weights"])
         self._input_names: list[str] = memory["inputs"]
@@ -53,7 +60,8 @@ class ThemeModel:
         self.pool.extend(texts, embeddings)
         if len(self.pool) == len(self.themes):
             return
-        self.__dict__.pop("near", None)
+        for derived in ("near", "walks", "wording"):
+            vars(self).pop(derived, None)
         self.features.update(self.pool)
         inputs = self.features.inputs(self.pool)
         self._rewire(inputs.mean())
@@ -87,6 +95,14 @@ class ThemeModel:
     def near(self) -> Neighbourhood:
         return Neighbourhood.of(unit_rows(self.scores), self.pool)
 
+    @cached_property
+    def walks(self) -> np.ndarray:
+        return self.near.diffusion_map((self.count or MOST_THEMES) + SPARE_AXES, self.seed)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.pool, self.language, self.features.directions, self.phrases)
+
     def memory(self) -> State:
         return {
             "inputs": self._input_names,
@@ -114,10 +130,14 @@ class ThemeModel:
             return np.full(len(self.pool), NOISE if self.noise else 0)
         if self.paper:
             return self._place(self.scores, anchors_of(self.pool))
-        members = find_groups(self.near, self.features.words.in_use().sign(), self.count, self.seed)
+        words = self.features.words.in_use().sign()
+        members = find_groups(self.near, self.walks, words, self.count, self.seed)
         groups = members.argmax(axis=1)
         if self.noise:
             groups[strays(self.near.points, members)] = NOISE
+            if not self.pool.embeddings.size:
+                # Texts that share no word with any other are alike only in that.
+                groups[np.diff(words.indptr) == 0] = NOISE
         return inherit_ids(groups, former, self._next_id)
 
     def _place(self, scores: np.ndarray, voters: np.ndarray) -> np.ndarray:

@@ -1,28 +1,49 @@
 """How approved bags, and the names that people gave them, reach texts without their words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import softmax
 
-from rulemill.core.clustering.features import unit_rows
 from rulemill.core.clustering.grouping import cosine_to_others
-from rulemill.core.clustering.neighbours import Neighbourhood
+from rulemill.core.clustering.model import ThemeModel
+from rulemill.core.clustering.vectors import unit_rows
 
-Q = dict(b=10, g=4, name=10, seed=4, none=3.0, rounds=8, prior=0, kw=1)
+_ROUNDS = 8
+# How much each kind of evidence counts, and how much of it a text needs in order to be in a named theme at all.
+_KEYWORDS, _NAME, _COMPONENTS, _NEIGHBOURS = 4.0, 0.3, 10.0, 4.0
+_NEEDED = 3.0
+_USUAL_SHARE = 0.15
+"""A theme with more of the pool than this must show more evidence, or the first one named would take every text."""
 
 
-def spread_labels(near: Neighbourhood, seeds: np.ndarray, affinity: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-    """Texts x labels; what a row lacks to sum to one is the chance that no label fits."""
+def spread_bags(
+    model: ThemeModel, bags: Mapping[str, Sequence[str]], counts: np.ndarray, told: np.ndarray, labelled: np.ndarray
+) -> np.ndarray:
+    """Texts x bags, as probabilities. What a row lacks to sum to one is the chance that no bag's theme fits.
+
+    `bags` are the keywords by name, and `counts` how often each text has them. The texts that are `labelled` keep
+    their rows of `told`, and teach their neighbours too.
+    """
+    near = model.near
+    hits = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+    own_evidence = _KEYWORDS * hits + _NAME * _closeness_to_names(model, bags)
     degrees = np.maximum(near.links.sum(axis=1), 1e-6)[:, None]
-    members = seeds
-    for _ in range(Q["rounds"]):
+    members = chances = np.where(labelled[:, None], told, hits)
+    for _ in range(_ROUNDS):
         evidence = (
-            Q["b"] * cosine_to_others(near.points, members)
-            + Q["g"] * (near.links @ members[near.anchors]) / degrees
-            + Q["name"] * affinity
-            + Q["seed"] * seeds
+            own_evidence
+            + _COMPONENTS * cosine_to_others(near.points, members)
+            + _NEIGHBOURS * (near.links @ members[near.anchors]) / degrees
+            - np.log(np.maximum(members.mean(axis=0) / _USUAL_SHARE, 1))
         )
-        odds = softmax(np.column_stack([evidence, np.full(len(seeds), Q["none"])]), axis=1)[:, :-1]
-        members = np.where(fixed[:, None], seeds, (members + odds) / 2).astype(np.float32)
-    return members
+        chances = softmax(np.pad(evidence, ((0, 0), (0, 1)), constant_values=_NEEDED), axis=1)[:, :-1]
+        chances[labelled] = told[labelled]
+        members = (members + chances) / 2
+    return chances
+
+
+def _closeness_to_names(model: ThemeModel, bags: Mapping[str, Sequence[str]]) -> np.ndarray:
+    names = model.phrases.embed([name.replace("_", " ") for name in bags])
+    keywords = unit_rows(np.array([model.phrases.embed(list(bag)).sum(axis=0) for bag in bags.values()]))
+    return model.phrases.closeness(model.features.directions, unit_rows(names + keywords))

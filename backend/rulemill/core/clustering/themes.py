@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulemill.core.clustering.features import unit_rows
 from rulemill.core.clustering.grouping import NOISE
 from rulemill.core.clustering.model import ThemeModel
-from rulemill.core.clustering.wording import KEYWORDS, Wording, suggest_name
+from rulemill.core.clustering.vectors import unit_rows
+from rulemill.core.clustering.wording import KEYWORDS, suggest_name
 
 EXAMPLES = 5
 
@@ -22,17 +22,23 @@ class Theme:
     """The most typical texts, by their places among all texts given."""
 
 
-def describe_themes(model: ThemeModel, wording: Wording) -> list[Theme]:
-    """Largest first. `wording` has read the model's pool."""
+def describe_themes(model: ThemeModel) -> list[Theme]:
+    """Largest first."""
     points, firsts = unit_rows(model.scores), model.pool.firsts
     themes = []
     for theme in np.unique(model.themes[model.themes != NOISE]).tolist():
         members = model.themes == theme
-        keywords = _loadings(model, theme) if model.paper else wording.keywords(members.astype(np.float32))
+        keywords = _loadings(model, theme) if model.paper else model.wording.keywords(members.astype(np.float32))
         examples = firsts[most_typical(points, np.flatnonzero(members))[:EXAMPLES]]
         size = int(members[model.pool.rows].sum())
         themes.append(
-            Theme(theme, suggest_name(keywords) or f"Theme {theme}", keywords, size, tuple(examples.tolist()))
+            Theme(
+                theme,
+                suggest_name(keywords, model.language) or f"Theme {theme}",
+                keywords,
+                size,
+                tuple(examples.tolist()),
+            )
         )
     return sorted(themes, key=lambda theme: -theme.size)
 

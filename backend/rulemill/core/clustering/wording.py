@@ -1,36 +1,38 @@
 """Keywords for a group of texts, spelt as people write them."""
 
+import re
 from collections import Counter
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
-from rulemill.core.clustering.features import unit_rows
 from rulemill.core.clustering.keywords import keys_of_word
+from rulemill.core.clustering.phrases import PhraseEncoder
 from rulemill.core.clustering.pool import Pool
 from rulemill.core.text.corpus import enter_words
-from rulemill.core.text.encoder import load_encoder, meaning
 from rulemill.core.text.enrich.enricher import count_terms
 from rulemill.core.text.enrich.words import is_content
 
-KEYWORDS = 12
+KEYWORDS = 16
 _SHORTLIST = 60
 _LONGEST_WORD = 40
 _SPELLINGS_READ = 50
-P = dict(doubt=1.5, mid=0.25, slope=12, power=2, cover=0.5, gain=0.5)
+_DOUBT = 1.5
+"""A word's meaning weighs as much as this many texts when its purity is estimated."""
+_APT = 3.0
+"""The closeness at which a word is as likely to be about a group as not."""
+_BREADTH = 0.65
+"""The power of the number of texts that a word adds. At 1, common words would crowd out telling ones."""
+_PHRASE = re.compile(r"[^\s,;:/、，；：]+([ ][^\s,;:/、，；：]+)?")
 
 
 class Wording:
     """The candidates are single words and pairs of neighbouring words, each with all its inflections."""
 
-    def __init__(self, language: str, encoder: str | None) -> None:
-        self._language, self._encoder = language, encoder
-        self._vectors: dict[str, np.ndarray] = {}
-
-    def read(self, pool: Pool) -> None:
-        self._pool, corpus = pool, pool.words
-        self._centre = pool.embeddings.mean(axis=0)
+    def __init__(self, pool: Pool, language: str, directions: np.ndarray, phrases: PhraseEncoder) -> None:
+        self._pool, self._language, self._directions, self._phrases = pool, language, directions, phrases
+        corpus = pool.words
         keys = {word: keys_of_word(word, self._language) if self._can_name(word) else [] for word in corpus.vocabulary}
         index = {"": 0}
         own_keys = enter_words(index, [(keys[word] or [""])[0] for word in corpus.vocabulary])[corpus.words]
@@ -57,45 +59,43 @@ class Wording:
             (np.ones(len(tokens), bool), (candidates, tokens)), (len(self._texts_with), len(own_keys))
         )
 
-    def keywords(self, members: np.ndarray, count: int = KEYWORDS) -> tuple[str, ...]:
+    def keywords(self, members: np.ndarray) -> tuple[str, ...]:
         """The words that best tell these texts from the others. `members` has a weight from 0 to 1 for each text."""
         inside = self._present.T @ members
-        share = members.mean()
-        usable = (inside > 0.5) & (inside >= share * self._texts_with - 1e-3)
-        usable[self._words :] &= inside[self._words :] > 1.2
-        merit = inside ** P["gain"] * (inside / (self._texts_with + P["doubt"])) ** P["power"] * usable
-        shortlist = np.argsort(-merit, kind="stable")[: min(_SHORTLIST, usable.sum())]
+        shortlist = self._shortlist(inside, members.mean())
         spelt = [self._spell(candidate) for candidate in shortlist]
         aptness = self._aptness(spelt, members)
-        purity = (inside[shortlist] + P["doubt"] * aptness) / (self._texts_with[shortlist] + P["doubt"])
-        quality = purity ** P["power"] * aptness
+        purity = (inside[shortlist] + _DOUBT * aptness) / (self._texts_with[shortlist] + _DOUBT)
+        quality = purity**2 * aptness * [_PHRASE.fullmatch(phrase) is not None for phrase in spelt]
 
         present = self._present[:, shortlist]
-        unexplained = members.astype(float)
+        uncovered = members.astype(float)
         chosen: list[str] = []
-        for _ in range(count):
-            worth = quality * (present.T @ unexplained) ** P["gain"]
-            if not worth.any():
-                break
+        while len(chosen) < KEYWORDS and (worth := quality * (present.T @ uncovered) ** _BREADTH).any():
             best = int(worth.argmax())
             chosen.append(spelt[best])
-            unexplained[present[:, [best]].indices] *= P["cover"]
+            uncovered[present.indices[present.indptr[best] : present.indptr[best + 1]]] /= 2
             quality[[self._overlap(shortlist[best], other) for other in shortlist]] = 0
         return tuple(chosen)
 
-    def embed(self, phrases: list[str]) -> np.ndarray:
-        """Unit vectors in the space of the texts' embeddings; without an encoder, they have no columns."""
-        if not self._encoder or not phrases or not len(self._centre):
-            return np.zeros((len(phrases), len(self._centre)), np.float32)
-        if new := [phrase for phrase in phrases if phrase not in self._vectors]:
-            self._vectors.update(zip(new, meaning(load_encoder(self._encoder).encode(new)), strict=True))
-        return np.array([self._vectors[phrase] for phrase in phrases])
+    def _shortlist(self, inside: np.ndarray, share: float) -> np.ndarray:
+        purity = inside / (self._texts_with + _DOUBT)
+        # As in the paper, a candidate is at least as frequent in the group as in general.
+        usable = (inside > 0.5) & (inside >= share * self._texts_with - 1e-3)
+        pairs = slice(self._words, None)
+        words = np.array(np.divmod(self._pairs, self._words))
+        tells_more = purity[pairs] > purity[words].max(axis=0) + 0.1
+        set_phrase = self._texts_with[pairs] > np.maximum(self._texts_with[words].min(axis=0) * 0.7, 2)
+        usable[pairs] &= (inside[pairs] > 1.2) & (tells_more | set_phrase)
+        merit = usable * inside**_BREADTH * purity**2
+        return np.argsort(-merit, kind="stable")[: min(_SHORTLIST, usable.sum())]
 
     def _aptness(self, phrases: list[str], members: np.ndarray) -> np.ndarray:
         """From 0 to 1: how well each phrase, by its meaning alone, points to these texts and not to the others."""
-        direction = unit_rows((members @ self._pool.embeddings / max(members.sum(), 1e-6) - self._centre)[None])[0]
-        cosines = self.embed(phrases) @ direction
-        return expit(P["slope"] * (cosines - P["mid"])) if cosines.any() else np.full(len(phrases), 0.5)
+        if not self._directions.size:
+            return np.full(len(phrases), 0.5)
+        closeness = self._phrases.closeness((members @ self._directions)[None], self._phrases.embed(phrases))[0]
+        return expit(closeness - _APT)
 
     def _can_name(self, word: str) -> bool:
         readable = 1 < len(word) <= _LONGEST_WORD and not word.startswith("http://") and not word[0].isdigit()
@@ -123,5 +123,8 @@ class Wording:
         return min(spellings, key=lambda spelling: (-spellings[spelling], len(spelling)))
 
 
-def suggest_name(keywords: tuple[str, ...]) -> str:
-    return ", ".join(keywords[:2])
+def suggest_name(keywords: tuple[str, ...], language: str) -> str:
+    """The best keyword, with a capital; in German, where capitals give them away, the best noun."""
+    nouns = [keyword for keyword in keywords[:5] if language.startswith("de") and keyword[0].isupper()]
+    name = next(iter([*nouns, *keywords]), "")
+    return name.capitalize() if name.islower() else name

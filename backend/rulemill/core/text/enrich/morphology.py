@@ -16,7 +16,7 @@ _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 60
 # Endings that are also in the dictionary, as "Schaft" is, but here only derive a word.
 _SUFFIXES = frozenset({"schaft", "haft", "heit", "chen", "lein", "ling", "innen", "ende", "enden", "ieren", "sten"})
-# Likewise at the front: "Vorschlag" is no kind of "Schlag".
+# Likewise at the front: "Transport" is no kind of "Sport".
 _PREFIXES = frozenset({"ent", "ver", "zer", "miss", "wider", "rück", "pro", "kon", "inter", "trans"})
 
 
@@ -49,13 +49,24 @@ def split_compound(word: str, language: str) -> tuple[str, ...]:
     listed = _look_up(word, language)
     if listed and not _is_noun(listed, language):
         return (word,)
+    cut = _best_cut(word, language)
     # A listed word with a very short head, such as "Geburtstag" or "Fahrrad", has a meaning of its own.
-    last_cut = len(listed) - _SHORTEST_PART - 1 if listed else len(word) - _SHORTEST_PART
-    cuts = sorted(range(_SHORTEST_PART, min(last_cut, len(word) - 1) + 1), key=lambda cut: abs(2 * cut - len(word)))
-    for cut in cuts:
-        if _is_head(word[cut:], language) and (modifier := _modifier(word[:cut], language)):
-            return (*split_compound(modifier, language), *split_compound(word[cut:], language))
-    return (word,)
+    if cut is None or (listed and len(listed) - cut <= _SHORTEST_PART):
+        return (word,)
+    return (*split_compound(_modifier(word[:cut], language), language), *split_compound(word[cut:], language))
+
+
+def _best_cut(word: str, language: str) -> int | None:
+    """Of the places where the word falls into two known ones, the nearest to the middle."""
+    first = max([_SHORTEST_PART, *(len(prefix) + 1 for prefix in _PREFIXES if word.startswith(prefix))])
+    cuts = [
+        cut
+        for cut in range(first, len(word) - _SHORTEST_PART + 1)
+        if _is_head(word[cut:], language) and _modifier(word[:cut], language)
+    ]
+    # After a long first part, an "s" that could go either way is the link: Geburts|tag, not Geburt|stag.
+    cuts = [cut for cut in cuts if not (cut > 5 and word[cut] == "s" and cut + 1 in cuts)]
+    return min(cuts, key=lambda cut: abs(2 * cut - len(word)), default=None)
 
 
 def _dictionary(language: str) -> Mapping[str, str]:
@@ -80,9 +91,9 @@ def _is_head(part: str, language: str) -> bool:
     return not _SUFFIXES.intersection((part, listed.lower()))
 
 
-def _modifier(part: str, language: str) -> str | None:
-    """The dictionary form of a compound's first part, without its linking "s"."""
-    if part in _PREFIXES or part in stop_words(language):
-        return None
+def _modifier(part: str, language: str) -> str:
+    """The dictionary form of a compound's first part, without its linking "s"; empty if it has none."""
+    if part in stop_words(language):
+        return ""
     listed = _look_up(part, language) or (len(part) > _SHORTEST_PART + 1 and _look_up(part.removesuffix("s"), language))
-    return listed.lower() if listed else None
+    return listed.lower() if listed else ""

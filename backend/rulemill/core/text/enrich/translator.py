@@ -1,5 +1,6 @@
 """Translation by a sequence-to-sequence model of the T5 family, at int8 and without PyTorch."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from rulemill.core.errors import InputError
-from rulemill.core.text.encoder_files import TOKENIZER, converted, download
+from rulemill.core.text.encoder_files import CONFIG, TOKENIZER, converted, download
 
 _NAMES = {
     "de": "German", "en": "English", "es": "Spanish", "fr": "French", "it": "Italian", "nl": "Dutch",
@@ -29,6 +30,9 @@ class Translator:
 
     def __init__(self, name: str) -> None:
         files = download(name)
+        config = json.loads(files[CONFIG].read_bytes())
+        if config.get("model_type") not in ("t5", "mt5") or _feed_forward(config) not in _ACTIVATIONS:
+            raise InputError(f"The translator is of type {config.get('model_type')!r}; supported are T5 and mT5.")
         self._model = ctranslate2.Translator(str(converted(files, _spec)), compute_type="int8")
         self._tokenizer = Tokenizer.from_file(str(files[TOKENIZER])).compile()
         self._done: dict[str, str] = {}
@@ -58,10 +62,12 @@ def load_translator(name: str) -> Translator:
     return Translator(name)
 
 
+def _feed_forward(config: dict[str, Any]) -> str:
+    return config.get("feed_forward_proj", "relu")
+
+
 def _spec(config: dict[str, Any], weights: Path) -> specs.TransformerSpec:
-    feed_forward = config.get("feed_forward_proj", "relu")
-    if config.get("model_type") not in ("t5", "mt5") or feed_forward not in _ACTIVATIONS:
-        raise InputError(f"The translator is of type {config.get('model_type')!r}; supported are T5 and mT5.")
+    feed_forward = _feed_forward(config)
     tensors = load_file(weights)
     gated = feed_forward.startswith("gated")
     model = specs.TransformerSpec.from_config(

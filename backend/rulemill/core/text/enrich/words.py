@@ -18,8 +18,12 @@ _RUN = re.compile(f"([{_HAN}]+)|[{_KATAKANA}]+")
 
 
 def is_content(word: str, language: str) -> bool:
-    """False for stop words and numbers."""
-    return word not in stop_words(language) and not _NUMBER.fullmatch(word)
+    """False for stop words, numbers and handles, which say whom a text is for."""
+    return word not in stop_words(language) and not _NUMBER.fullmatch(word) and not is_handle(word)
+
+
+def is_handle(word: str) -> bool:
+    return word.startswith("@")
 
 
 def with_whole_words(corpus: Corpus) -> Corpus:
