@@ -101,7 +101,7 @@ def main() -> None:
     print(f"{'accuracy at % of peer time':26}", *(f"{100 * s:5.1f}" for s in CHECKPOINTS), " macro-F1  cards")
     savings, f1_gains, found = [], [], {}
     for name in args.sets:
-        curves, f1s, cards = zip(*(run(name, seed, args) for seed in range(args.seeds)))
+        curves, f1s, cards = zip(*(run(name, seed, args) for seed in range(args.seeds)), strict=True)
         curve = np.mean(curves, axis=0)
         minutes = peer_seconds(split(load(name))[0].texts) / 60
         found[name] = {"minutes": round(minutes, 1), "curve": curve.round(4).tolist()}

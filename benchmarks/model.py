@@ -114,7 +114,7 @@ def updates(name: str) -> None:
         HybridClassifier.from_state(unpack(packed)).explain(test.texts[:1000], unseen)
         print(
             f"{name:20} {size:7} texts: first fit {seconds[0]:.1f} s, one more label {np.median(seconds[1:]):.2f} s,",
-            f"state {len(packed) / 1e6:.1f} MB, loading it and explaining 1,000 texts {time.process_time() - start:.2f} s",
+            f"state {len(packed) / 1e6:.1f} MB, load and explain 1,000 texts {time.process_time() - start:.2f} s",
         )
 
 

@@ -13,6 +13,7 @@ from rulemill.core.classify.features import Features
 
 BIAS_VARIANCE = 0.5
 TRUST_VARIANCE = 0.25
+"""How far the lessons may move a guess's factor from 1; shared among the labels."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,8 @@ class Weights:
     def __add__(self, other: "Weights") -> "Weights":
         return Weights(self.matrix + other.matrix, self.bias + other.bias)
 
-    def __mul__(self, factor: float | np.ndarray) -> "Weights":
-        factor = np.asarray(factor, np.float32)
-        return Weights(self.matrix * factor, self.bias * factor)
+    def __mul__(self, factor: float) -> "Weights":
+        return Weights(self.matrix * np.float32(factor), self.bias * np.float32(factor))
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Descent:
             self.multiple,
         )
         weights = Weights(np.vstack([term_weights, dense_weights.T]), bias)
-        return sum((guess * factor for guess, factor in zip(guesses, trust, strict=True)), weights), duals
+        return sum((guess * factor for guess, factor in zip(guesses, trust.tolist(), strict=True)), weights), duals
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -152,7 +152,7 @@ def _visit(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _best_step(
-    scores: np.ndarray, duals: np.ndarray, target: np.ndarray, importance: float, reach: float, multiple: bool
+    scores: np.ndarray, duals: np.ndarray, target: np.ndarray, importance: float, reach: np.float32, multiple: bool
 ) -> np.ndarray:
     """The change in one text's duals that moves them to importance x (target - probability).
 

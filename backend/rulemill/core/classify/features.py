@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack, vstack
 from sklearn.preprocessing import normalize
 
 from rulemill.core.classify.terms import TermTable, character_terms, word_terms
+from rulemill.core.errors import InputError
 from rulemill.core.kernels import kernel
 from rulemill.core.state import State
 from rulemill.core.text.corpus import Corpus, bounds_of
@@ -93,6 +94,10 @@ class FeatureSpace:
 
     def transform(self, texts: Sequence[str], corpus: Corpus, embeddings: np.ndarray) -> Features:
         """Each block of a row has unit length, or is zero."""
+        if embeddings.shape[1] != len(self.centre):
+            raise InputError(
+                f"The embeddings have {embeddings.shape[1]} columns, but the model's had {len(self.centre)}."
+            )
         parts = []
         for start in range(0, max(len(texts), 1), TEXTS_AT_ONCE):
             stop = min(start + TEXTS_AT_ONCE, len(texts))

@@ -40,7 +40,7 @@ def name_guess(
     described = np.flatnonzero([bool(description) for description in descriptions])
     if not len(described):
         return None
-    texts = [descriptions[label] for label in described]
+    texts = [descriptions[label] for label in described.tolist()]
     words, _, sense, *_ = space.blocks
     matrix = np.zeros((space.width, len(descriptions)), np.float32)
     if encoder is None:

@@ -28,6 +28,11 @@ def blanks(texts: list[str]) -> np.ndarray:
 
 
 class Pool:
+    """The feature space is fitted again whenever the pool has grown by half."""
+
+    space: FeatureSpace
+    features: Features
+
     def __init__(self, texts: list[str], encoder: str | None, embeddings: np.ndarray | None, label_count: int) -> None:
         self.texts, self.encoder, self._label_count = list(texts), encoder, label_count
         self.blank = blanks(texts)
@@ -53,4 +58,4 @@ class Pool:
     def _fit_space(self) -> None:
         self._fitted_on = len(self)
         self.space = FeatureSpace.fit(self.texts, self.corpus, self.embeddings, self._label_count)
-        self.features: Features = self.space.transform(self.texts, self.corpus, self.embeddings)
+        self.features = self.space.transform(self.texts, self.corpus, self.embeddings)

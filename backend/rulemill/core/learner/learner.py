@@ -87,11 +87,14 @@ class Learner:
             if label is None:
                 self._answers.pop(question.index, None)
             else:
-                self._answers |= self._checked({question.index: [label] if isinstance(label, str) else label})
+                labels = list(label) if isinstance(label, list | tuple | set | np.ndarray) else [label]
+                if not all(isinstance(one, str) for one in labels):
+                    raise InputError(f"Labels must be strings, not {label!r}.")
+                self._answers |= self._checked({question.index: list(map(str, labels))})
         elif label is None or isinstance(label, str):
             kept = question.terms if keep is None else tuple(as_texts(keep))
-            if question.kind == "pattern":
-                parse_patterns(kept)
+            if question.kind == "pattern" and len(parse_patterns(kept)) > 1:
+                raise InputError("A pattern card keeps one pattern.")
             self._decisions.append(Decision(question.kind, question.terms, label, kept if label else (), question.seen))
         else:
             raise InputError("A card takes one label, or None to reject it.")
