@@ -1,5 +1,4 @@
 # Label Studio, Rulemill, two workers, Redis and PostgreSQL. `make up` writes the secrets to .env and starts them.
-name: rulemill
 
 x-rulemill: &rulemill
   build: .

@@ -4,13 +4,15 @@
       --rm-line: #8885; --rm-tint: #8882; --rm-mark: #ffc40059; --rm-good: #1f9d6b; --rm-bad: #e0594b}
     .rm:not(:has(.rm-takes-pattern)) .rm-edit, .rm:not(:has(.rm-takes-words)) .rm-added,
     .rm:not(:has(.rm-takes-name)) .rm-name, .rm:not(:has(.rm-lists-words)) .rm-words {display: none}
-    .rm-title * {font-size: 24px; line-height: 1.35; font-weight: 600}
+    .rm-title * {margin: 0; padding: 0; font-size: 24px; line-height: 1.35; font-weight: 600}
     .rm .lsf-choices {margin: 0}
     .rm-row {display: grid; grid-template-columns: 84px minmax(0, 1fr); align-items: baseline}
     .rm-row::before {font-size: 12px; letter-spacing: .04em; text-transform: uppercase; opacity: .65}
     .rm-verdict::before {content: "Verdict"} .rm-label::before {content: "Label"}
     .rm-words::before {content: "Words"} .rm-added::before {content: "Add words"}
     .rm-name::before {content: "New label"} .rm-edit::before {content: "Pattern"}
+    .rm-find::before {content: "Find"}
+    .rm-find:not(:focus-within) {height: 0; margin-top: -10px; overflow: hidden}
     .rm-verdict label {font-weight: 600}
     .rm-label .lsf-choices {max-height: 150px; overflow-y: auto}
     .rm .ant-form-item {margin: 0}
@@ -37,6 +39,8 @@
     </View>
     <View className="rm-row rm-words"><Choices name="words" toName="title" choice="multiple" showInline="true" value="$words"/></View>
     <View className="rm-row rm-label"><Choices name="label" toName="title" showInline="true" value="$labels"/></View>
+    <!-- Text fields take no hotkey, but this does, and Tab leads on from it. -->
+    <View className="rm-row rm-find"><Filter name="find" toName="label" hotkey="f" minlength="1" placeholder="Find a label, or press Tab for the fields below"/></View>
     <View className="rm-row rm-name"><TextArea name="name" toName="title" value="$name" rows="1" maxSubmissions="1" editable="true" placeholder="A name, if no label fits"/></View>
     <View className="rm-row rm-added"><TextArea name="added" toName="title" rows="1" maxSubmissions="1" editable="true" placeholder="More words, with commas between them"/></View>
     <View className="rm-row rm-edit"><TextArea name="edit" toName="title" value="$pattern" rows="1" maxSubmissions="1" editable="true" placeholder="Your own wording, with ... for a gap"/></View>

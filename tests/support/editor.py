@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 class Editor:
@@ -25,7 +25,11 @@ class Editor:
 
     def _wait_for_editor(self):
         expect(self.page.locator(".lsf-main-view__annotation")).to_be_visible()
-        self.page.wait_for_timeout(700)  # Hotkeys are bound a moment after the first paint.
+        self.wait_for_hotkeys()
+
+    def wait_for_hotkeys(self):
+        """They are bound a moment after the first paint, which nothing on the page shows."""
+        self.page.wait_for_timeout(800)
 
     @property
     def view(self):
@@ -53,10 +57,11 @@ class Editor:
 
 
 @contextmanager
-def logged_in(browser, studio, **options):
-    with browser.new_context(**{"viewport": {"width": 1400, "height": 860}} | options) as context:
-        context.set_default_timeout(60_000)
+def logged_in(browser, studio, theme="Light"):
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        context.set_default_timeout(40_000)
         context.route("**/heidi-tips*", lambda route: route.abort())
+        context.add_init_script(f"localStorage.setItem('preferred-color-scheme', '{theme}')")
         page = context.new_page()
         page.goto(f"{studio.url}/user/login/")
         page.fill("#email", studio.login.email)

@@ -22,7 +22,7 @@ def require(program, name):
     return program
 
 
-def eventually(check, seconds=120, every=0.3):
+def eventually(check, seconds=90, every=0.7):
     """The first true result of `check`, which may also fail an assertion until then."""
     deadline = time.monotonic() + seconds
     while True:

@@ -51,6 +51,12 @@ class RealStudio:
             project.add(tasks)
         return project
 
+    def personal_token(self):
+        """Label Studio allows each user one, so an earlier one is revoked."""
+        for old in self.call("GET", "/api/token/"):
+            self.http.post("/api/token/blacklist/", json={"refresh": old["token"]})
+        return self.call("POST", "/api/token/")["token"]
+
     def colleague(self, email):
         """The same Label Studio, as another member."""
         invitation = self.call("GET", "/api/invite")["invite_url"].removeprefix(self.url)

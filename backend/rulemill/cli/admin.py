@@ -2,23 +2,13 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rulemill.cli.console import print_table, stdout
-from rulemill.cli.installation import ProjectId
+from rulemill.cli.installation import ProjectId, open_installation
 from rulemill.core.errors import InputError
-
-if TYPE_CHECKING:
-    from rulemill.store.store import Store
-
-
-def _store() -> "Store":
-    from rulemill.config import load_config
-    from rulemill.store.store import Store
-
-    return Store(load_config())
 
 
 def rollback(
@@ -30,7 +20,7 @@ def rollback(
     show: Annotated[bool, typer.Option("--list", help="Only list the models that are kept.")] = False,
 ) -> None:
     """Serve an earlier model, with the rules it had, until --resume. Training goes on meanwhile."""
-    store = _store()
+    store = open_installation().store
     project = store.projects.get(project_id)
     models, served = store.models.all(project.id), store.models.served(project)
     if resume:
@@ -59,14 +49,14 @@ def rollback(
 
 def secret() -> None:
     """Print the backend's password, which goes with any user name."""
-    print(_store().secret)
+    print(open_installation().store.secret)
 
 
 def backup(file: Path) -> None:
     """Copy the store into one new file, also while Rulemill runs."""
     from rulemill.store.backup import back_up
 
-    back_up(_store().engine, file)
+    back_up(open_installation().store.engine, file)
     stdout.print(f"Wrote {file}. It holds your texts and the backend's password.", soft_wrap=True)
 
 
@@ -74,5 +64,5 @@ def restore(file: Path) -> None:
     """Fill an empty store from a backup."""
     from rulemill.store.backup import restore as restore_store
 
-    restore_store(file, _store().engine)
+    restore_store(file, open_installation().store.engine)
     stdout.print("Restored. Start `rulemill serve`; it catches up with Label Studio by itself.")

@@ -1,10 +1,11 @@
 """The `rulemill` command. Each command imports what it needs when it runs, so that --help answers at once."""
 
+import io
 import sys
 
 import typer
 
-from rulemill.cli import admin, connect, demo, export, rules, serve, status
+from rulemill.cli import admin, connect, demo, export, label, mine, rules, serve, status, themes
 from rulemill.cli.console import plain, stderr
 from rulemill.core.errors import InputError
 
@@ -24,6 +25,9 @@ for command in (
     connect.doctor,
     status.status,
     export.export,
+    mine.mine,
+    themes.themes,
+    label.label,
     admin.rollback,
     admin.secret,
     admin.backup,
@@ -34,6 +38,9 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
+    # Users' texts come in every script, and a pipe on Windows or in an ASCII locale would refuse them.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
     except (InputError, OSError) as error:

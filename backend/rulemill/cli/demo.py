@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from rulemill.cli.connect import Encoding, LabelColumn, Template, TextColumn, load_table, project_from_table
+from rulemill.cli.connect import Template, project_from_table
 from rulemill.cli.console import note, stdout
+from rulemill.cli.file_options import Encoding, LabelColumn, Sheet, TextColumn, open_table
 from rulemill.cli.installation import DEFAULT_PORT
 from rulemill.core.errors import InputError
 from rulemill.resources import SAMPLE
@@ -27,18 +28,19 @@ def demo(
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Start a local Label Studio, the backend and a ready project. A second start reuses them."""
     from filelock import FileLock, Timeout
 
     from rulemill.config import load_config
+    from rulemill.jobs.installation import Installation
     from rulemill.jobs.wire import connect_project
-    from rulemill.jobs.workshop import Workshop
     from rulemill.logs import configure_logs
     from rulemill.studio import local
     from rulemill.web.server import exit_on_signals, serving
 
-    table = load_table(file or SAMPLE, text_column, label_column, encoding)
+    table = open_table(file or SAMPLE, text_column, label_column, encoding, sheet)
     if file is None:
         table = replace(
             table, labels=[labels if row < LABELLED_IN_SAMPLE else () for row, labels in enumerate(table.labels)]
@@ -64,12 +66,12 @@ def demo(
         backend_port = local.free_port(DEFAULT_PORT)
         backend_url = f"http://{local.HOST}:{backend_port}"
         running.enter_context(serving(load_config(), local.HOST, backend_port, workers=True))
-        shop = Workshop(load_config())
-        project_id = project_from_table(shop, file.stem if file else "Customer comments", table, template)
-        project = connect_project(shop, project_id, backend_url, backend_url)
+        site = Installation(load_config())
+        project_id = project_from_table(site, file.stem if file else "Customer comments", table, template)
+        project = connect_project(site, project_id, backend_url, backend_url)
         stdout.print(
-            f"\nLabel texts:   {shop.studio.link(project.id)}"
-            f"\nReview cards:  {shop.studio.link(project.review_id or 0)}"
+            f"\nLabel texts:   {site.studio.link(project.id)}"
+            f"\nReview cards:  {site.studio.link(project.review_id or 0)}"
             f"\nLog in as:     {login.email}"
             f"\nPassword:      {login.password}"
             f"\nStatus:        {backend_url}"

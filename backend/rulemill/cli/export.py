@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rulemill.cli.console import note, progress_bar
-from rulemill.cli.installation import open_workshop
+from rulemill.cli.installation import open_installation
 from rulemill.core.errors import InputError
 
 
@@ -30,7 +30,7 @@ def export(
 
     if output:
         output_format(output)
-    store = open_workshop().store
+    store = open_installation().store
     connected = store.projects.all() if project_id is None else [store.projects.get(project_id)]
     if len(connected) != 1:
         raise InputError(

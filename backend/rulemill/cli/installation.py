@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from rulemill.jobs.workshop import Workshop
+    from rulemill.jobs.installation import Installation
 
 DEFAULT_PORT = 9090
 
@@ -15,11 +15,10 @@ ProjectId = Annotated[
 AnyProjectId = Annotated[
     int | None, typer.Argument(min=1, max=10**15, help="One project; by default all that are connected.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 
 
-def open_workshop() -> "Workshop":
+def open_installation() -> "Installation":
     from rulemill.config import load_config
-    from rulemill.jobs.workshop import Workshop
+    from rulemill.jobs.installation import Installation
 
-    return Workshop(load_config())
+    return Installation(load_config())

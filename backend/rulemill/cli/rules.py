@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rulemill.cli.console import plain, print_json, print_table, stdout
-from rulemill.cli.installation import AsJson, ProjectId, open_workshop
+from rulemill.cli.file_options import AsJson
+from rulemill.cli.installation import ProjectId, open_installation
 from rulemill.core.rules import RuleKind
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ def print_rules(rules: Sequence["RuleStatus"], title: str | None = None) -> None
 def _editor(project_id: int) -> "RuleEditor":
     from rulemill.jobs.rule_edits import RuleEditor
 
-    shop = open_workshop()
-    return RuleEditor(shop.store, shop.scheduler, project_id)
+    site = open_installation()
+    return RuleEditor(site.store, site.scheduler, project_id)
 
 
 def _parsed(terms: str, keywords: bool) -> tuple[RuleKind, list[str]]:

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from rulemill.cli.console import plain, print_json, print_table, stdout
-from rulemill.cli.installation import AnyProjectId, AsJson, open_workshop
+from rulemill.cli.file_options import AsJson
+from rulemill.cli.installation import AnyProjectId, open_installation
 from rulemill.cli.rules import print_rules
 
 if TYPE_CHECKING:
@@ -16,8 +17,8 @@ def status(project_id: AnyProjectId = None, as_json: AsJson = False) -> None:
     """What is running, how good the model is, and what to do next."""
     from rulemill.jobs.status import status as gather
 
-    shop = open_workshop()
-    found = gather(shop.store, shop.scheduler, project_id)
+    site = open_installation()
+    found = gather(site.store, site.scheduler, project_id)
     if as_json:
         print_json(asdict(found))
         return

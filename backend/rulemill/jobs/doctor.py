@@ -8,7 +8,7 @@ import httpx
 
 from rulemill.core.errors import InputError
 from rulemill.core.text.encoder import is_downloaded, load_encoder
-from rulemill.jobs.workshop import Workshop
+from rulemill.jobs.installation import Installation
 from rulemill.studio import wiring
 from rulemill.studio.api import Studio
 from rulemill.studio.schema import read_schema
@@ -21,36 +21,36 @@ class Finding:
     """None if all is well."""
 
 
-def examine(shop: Workshop, project_id: int | None, backend_url: str) -> Iterator[Finding]:
+def examine(site: Installation, project_id: int | None, backend_url: str) -> Iterator[Finding]:
     """It changes nothing. Checks that need one that failed are left out."""
-    workers = shop.scheduler.live_workers()
+    workers = site.scheduler.live_workers()
     yield _finding("Redis answers", workers is not None, "Start `rulemill serve`, or correct RULEMILL_REDIS_URL.")
     if workers is not None:
         yield _finding(
             "A worker is running", bool(workers), "Start `rulemill worker` with the same settings as the server."
         )
     yield (
-        reachable := _attempt("Rulemill reaches Label Studio, and the token works", lambda: shop.studio.check_token())
+        reachable := _attempt("Rulemill reaches Label Studio, and the token works", lambda: site.studio.check_token())
     )
     if reachable.fix:
         return
-    project_ids = [project.id for project in shop.store.projects.all()] if project_id is None else [project_id]
+    project_ids = [project.id for project in site.store.projects.all()] if project_id is None else [project_id]
     if not project_ids:
-        yield from _address(shop.studio, None, backend_url)
+        yield from _address(site.studio, None, backend_url)
         yield _attempt(f"Rulemill answers at {backend_url}", partial(_call_health, backend_url))
     for each in project_ids:
-        yield (exists := _attempt(f"Project {each} exists", partial(shop.studio.project, each)))
+        yield (exists := _attempt(f"Project {each} exists", partial(site.studio.project, each)))
         if not exists.fix:
-            yield from _project(shop, each, backend_url)
+            yield from _project(site, each, backend_url)
 
 
-def _project(shop: Workshop, project_id: int, backend_url: str) -> Iterator[Finding]:
-    studio, connect = shop.studio, f"Run: rulemill connect {project_id}"
+def _project(site: Installation, project_id: int, backend_url: str) -> Iterator[Finding]:
+    studio, connect = site.studio, f"Run: rulemill connect {project_id}"
     info, backend = studio.project(project_id), wiring.find_backend(studio, project_id)
     problems = read_schema(info.label_config).problems
     yield _finding("Its label config can be served", not problems, " ".join(problems))
     yield from _address(studio, project_id, backend.url if backend else backend_url)
-    project = shop.store.projects.find(project_id)
+    project = site.store.projects.find(project_id)
     yield _finding("Rulemill is among its models", backend is not None, connect)
     if backend is None:
         return
@@ -74,7 +74,7 @@ def _project(shop: Workshop, project_id: int, backend_url: str) -> Iterator[Find
     if project is None:
         return
     for name, hooked in (("Its webhook", project.id), ("Its review project's webhook", project.review_id)):
-        is_set = hooked is not None and wiring.has_webhook(studio, hooked, backend.webhook_url, shop.store.secret)
+        is_set = hooked is not None and wiring.has_webhook(studio, hooked, backend.webhook_url, site.store.secret)
         yield _finding(f"{name} is active and has the secret", is_set, connect)
     if project.encoder:
         yield _attempt(f"The encoder {project.encoder} works", partial(_try_encoder, project.encoder))

@@ -34,6 +34,13 @@ def choose_encoder(store: Store, project: Project) -> None:
             store.projects.update(project, encoder_ready=_has_enough(store, project))
 
 
+def is_about_to_be_ready(store: Store, project: Project) -> bool:
+    if not project.encoder or project.encoder_ready or not is_downloaded(project.encoder):
+        return False
+    is_failing = any(run.error and run.step in Step.EMBED.parts for run in store.runs.all(project.id))
+    return not is_failing and store.texts.count(project.id, "", labelled_only=True) <= READY_AT
+
+
 def _has_enough(store: Store, project: Project) -> bool:
     if store.texts.count(project.id, "", labelled_only=True) > EMBEDDED_ON_THE_SPOT:
         return False

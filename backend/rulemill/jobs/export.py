@@ -9,6 +9,7 @@ import numpy as np
 from rulemill.core.errors import InputError
 from rulemill.core.explanation import Explanation
 from rulemill.core.learner.audit import audit_size_needed, precision_threshold
+from rulemill.files.origins import origin_columns
 from rulemill.jobs import blind
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import Pools
@@ -100,7 +101,7 @@ class Export:
                     **({"question": question.name} if len(questions) > 1 else {}),
                     "text": stored.text if stored else "",
                     "label": names if question.multiple else next(iter(names), None),
-                    **_origin(said is not None, guess),
+                    **origin_columns(by_person=said is not None, guess=guess),
                 }
 
     def _guesses(
@@ -119,10 +120,3 @@ class Export:
 
 def _confidences(guesses: Sequence[Explanation]) -> np.ndarray:
     return np.array([each.confidence if each.labels else 0.0 for each in guesses])
-
-
-def _origin(by_person: bool, guess: Explanation | None) -> dict[str, object]:
-    if guess is None:
-        return {"confidence": 1.0 if by_person else None, "origin": "person" if by_person else None, "rule": None}
-    confidence = round(float(guess.confidence), 4)
-    return {"confidence": confidence, "origin": "model" if guess.source == "model" else "rule", "rule": guess.rule}

@@ -8,10 +8,9 @@ from rulemill.jobs import blind
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import Pool, inputs_of
 from rulemill.jobs.serving import Answerer
+from rulemill.jobs.status import INSIGHTS
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.tables import Project
-
-REPORT = "insights"
 
 _COVERAGE_SAMPLE = 1000
 _SMALLEST_AUDIT = 10
@@ -20,7 +19,7 @@ _CURVE_STEP = 1.4
 
 
 def refresh(shop: Workshop, project: Project, ledger: Ledger) -> None:
-    before = shop.store.projects.report(project.id, REPORT)
+    before = shop.store.projects.report(project.id, INSIGHTS)
     if before.get("inputs") == (inputs := inputs_of(project, ledger)):
         return
     questions = {}
@@ -42,7 +41,7 @@ def refresh(shop: Workshop, project: Project, ledger: Ledger) -> None:
             },
             "curve": _curve(shop, project, ledger, pool, before.get("questions", {}).get(name, {}).get("curve", {})),
         }
-    shop.store.projects.save_report(project.id, REPORT, {"inputs": inputs, "questions": questions})
+    shop.store.projects.save_report(project.id, INSIGHTS, {"inputs": inputs, "questions": questions})
 
 
 def _coverage(shop: Workshop, project: Project, pool: Pool) -> dict[str, float]:

@@ -6,11 +6,11 @@ import time
 import structlog
 
 from rulemill.core.state import pack
-from rulemill.jobs.embed import choose_encoder
+from rulemill.jobs.embed import choose_encoder, is_about_to_be_ready
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import inputs_of
 from rulemill.jobs.read_cards import read_cards
-from rulemill.jobs.read_tasks import read_changes, read_new_page, reconcile, take_config
+from rulemill.jobs.read_tasks import read_changes, read_new_page, read_next_ids, reconcile, take_config
 from rulemill.jobs.scheduler import Reason, Step
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Model, Project
@@ -21,12 +21,15 @@ log = structlog.get_logger(__name__)
 
 
 def learn(shop: Workshop, project: Project, turn: Turn) -> None:
-    only_labels = turn.reasons == {Reason.LABELS} and bool(project.since)
+    checks_all = Reason.ANYTHING in turn.reasons or not project.since
     turn.lease.activity = "Reading changes from Label Studio"
     try:
-        if only_labels:
+        if not checks_all and Reason.LABELS in turn.reasons:
             read_changes(shop, project)
-        else:
+        if not checks_all and Reason.MORE in turn.reasons:
+            turn.has_more = read_next_ids(shop, project)
+            checks_all = not turn.has_more
+        if checks_all:
             turn.has_more = _read_everything(shop, project)
     except NotFoundError:
         # The project or its review project is gone; `wire` finds out which, and books this step again.
@@ -36,10 +39,14 @@ def learn(shop: Workshop, project: Project, turn: Turn) -> None:
 
     turn.lease.activity = "Fitting the model"
     project = shop.store.projects.get(project.id)
-    if _refit(shop, project, still_reading=turn.has_more) or not only_labels:
+    has_changed = refit(shop, project, still_reading=turn.has_more and Reason.LABELS not in turn.reasons)
+    if is_about_to_be_ready(shop.store, project):
+        # Cards and stored predictions made now would all be replaced within the minute.
+        shop.scheduler.request(Step.EMBED, project.id)
+    elif has_changed or checks_all:
         for step in (Step.PUBLISH, Step.STEER, Step.PROPOSE, Step.EMBED):
             shop.scheduler.request(step, project.id)
-    else:
+    elif Reason.LABELS in turn.reasons:
         shop.scheduler.request(Step.STEER, project.id)  # A skipped task leaves its tab.
 
 
@@ -48,6 +55,9 @@ def _read_everything(shop: Workshop, project: Project) -> bool:
     info = shop.studio.project(project.id)
     if info.uid != project.uid:
         raise NotFoundError("Another project has this id now.")
+    if info.shows_predictions and not info.model_version and project.backend_title:
+        # Deleting any version's predictions clears this setting, and pre-annotation stops.
+        shop.studio.update_project(project.id, model_version=project.backend_title)
     take_config(shop, project, info)
     read_changes(shop, project)
     if not (has_more := read_new_page(shop, project)):
@@ -57,7 +67,7 @@ def _read_everything(shop: Workshop, project: Project) -> bool:
     return has_more
 
 
-def _refit(shop: Workshop, project: Project, *, still_reading: bool) -> bool:
+def refit(shop: Workshop, project: Project, *, still_reading: bool = False) -> bool:
     """Commit a new version if the model changed."""
     ledger = Ledger(shop.store, project)
     inputs = inputs_of(project, ledger)

@@ -180,9 +180,6 @@ class Pools:
             self._warm.popitem(last=False)
         return {name: pool for name, pool in warm.pools.items() if pool.texts}
 
-    def drop(self, project: Project) -> None:
-        self._warm.pop(project.uid, None)
-
     def _pool(self, project: Project, ledger: Ledger, question: Question, warm: _Warm) -> Pool:
         @cache
         def names(stored: tuple[str, ...]) -> tuple[str, ...]:

@@ -96,5 +96,7 @@ def _proposal(form: Face, pool: Pool, card: Card) -> Face:
         "seen": int(card.seen),
         "suspended": card.suspended,
         "excerpts": tuple(excerpts),
+        "language": pool.learner.classifier().language_,
+        "constructs": pool.setup.settings.constructs,
     }
     return form.model_copy(update=shown)

@@ -50,6 +50,15 @@ def read_new_page(shop: Workshop, project: Project) -> bool:
     return page.total > len(page.tasks)
 
 
+def read_next_ids(shop: Workshop, project: Project) -> bool:
+    """Goes on with a large import; False if it found nothing. The bound on ids spares counting all that are left."""
+    tasks = shop.studio.page(project.id, above=project.frontier, up_to=project.frontier + PAGE_SIZE).tasks
+    if tasks:
+        _save(shop, project, tasks)
+        shop.store.projects.update(project, frontier=tasks[-1]["id"])
+    return bool(tasks)
+
+
 def reconcile(shop: Workshop, project: Project) -> None:
     """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ."""
     mirror = shop.store.mirror

@@ -16,13 +16,13 @@ from rulemill.core.rulings import Ruling, RulingKind, clean_terms
 from rulemill.core.settings import Settings
 from rulemill.core.text.tokens import tokenize
 from rulemill.files.rule_file import FiledRule
-from rulemill.jobs import insights
 from rulemill.jobs.ledger import Ledger
-from rulemill.jobs.pools import UNLABELLED_LIMIT
 from rulemill.jobs.scheduler import Scheduler, Step
-from rulemill.jobs.status import RuleStatus, rule_statuses
+from rulemill.jobs.status import INSIGHTS, RuleStatus, rule_statuses
 from rulemill.store.store import Store
 from rulemill.studio.schema import Question, read_schema
+
+_TRIED_TEXTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class RuleEditor:
         self._schema, self._ledger = read_schema(self._project.label_config), Ledger(store, self._project)
 
     def statuses(self) -> dict[str, list[RuleStatus]]:
-        measured = self._store.projects.report(self._project.id, insights.REPORT).get("questions", {})
+        measured = self._store.projects.report(self._project.id, INSIGHTS).get("questions", {})
         return {
             each.name: rule_statuses(each, self._ledger, measured.get(each.name, {}).get("records", {}))
             for each in self._schema.questions
@@ -99,7 +99,7 @@ class RuleEditor:
         task_ids = [
             task_id
             for ranks in ((-1.0, 0.0), (0.0, 1.0))
-            for task_id in self._store.texts.sample(project.id, source, ranks, UNLABELLED_LIMIT, None)
+            for task_id in self._store.texts.sample(project.id, source, ranks, _TRIED_TEXTS, None)
         ]
         stored = list(self._store.texts.by_task(project.id, source, task_ids).values())
         corpus = tokenize([each.text for each in stored])

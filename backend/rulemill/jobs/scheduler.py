@@ -42,6 +42,8 @@ class Step(StrEnum):
 class Reason(StrEnum):
     LABELS = "labels"
     """Only annotations changed, so `learn` can skip its other checks."""
+    MORE = "more"
+    """The last run left work for another slice."""
     ANYTHING = "anything"
 
 

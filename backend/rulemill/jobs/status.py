@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from rulemill.core.learner.audit import Estimate, accuracy, has_levelled_off
 from rulemill.core.state import State
-from rulemill.jobs import blind, insights
+from rulemill.jobs import blind
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.scheduler import Scheduler, Step
 from rulemill.store.store import Store
 from rulemill.store.tables import Project, Run, Task
 from rulemill.studio.fields import MAX_TEXT_LENGTH
 from rulemill.studio.schema import Question, Schema, read_schema
+
+INSIGHTS = "insights"
+"""The report in which workers leave the figures that need a warm learner."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def status(store: Store, scheduler: Scheduler, project_id: int | None = None) ->
 def _project(store: Store, scheduler: Scheduler | None, project: Project) -> ProjectStatus:
     schema, ledger = read_schema(project.label_config), Ledger(store, project)
     counts, runs, model = store.mirror.counts(project.id), store.runs.all(project.id), store.models.served(project)
-    measured = store.projects.report(project.id, insights.REPORT).get("questions", {})
+    measured = store.projects.report(project.id, INSIGHTS).get("questions", {})
     sample = store.mirror.blind_sample(project)
     open_cards = sum(not card.ruling and card.data["card"]["kind"] != "own" for card in store.cards.all(project.id))
     activity = list(

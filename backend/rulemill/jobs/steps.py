@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 import structlog
+from sqlalchemy.exc import IntegrityError
 
 from rulemill.core.errors import InputError
 from rulemill.jobs.embed import embed
@@ -11,7 +12,7 @@ from rulemill.jobs.learn import learn
 from rulemill.jobs.lease import Lease
 from rulemill.jobs.propose import propose
 from rulemill.jobs.publish import publish
-from rulemill.jobs.scheduler import Step
+from rulemill.jobs.scheduler import Reason, Step
 from rulemill.jobs.steer import steer
 from rulemill.jobs.wire import wire
 from rulemill.jobs.workshop import Turn, Workshop
@@ -19,7 +20,7 @@ from rulemill.store.tables import Project
 
 REWIRE_SECONDS = 300
 
-_WORK: dict[str, Callable[[Workshop, Project, Turn], None]] = {
+WORK: dict[str, Callable[[Workshop, Project, Turn], None]] = {
     Step.LEARN: learn,
     Step.EMBED: embed,
     Step.STEER: steer,
@@ -45,13 +46,15 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
             elif (
                 turn.reasons and (project := shop.store.projects.find(project_id)) and project.backend_title is not None
             ):
-                _WORK[step](shop, project, turn)
+                WORK[step](shop, project, turn)
     except InputError as error:
         log.warning("step failed", step=part, project=project_id, error=str(error))
+    except IntegrityError:
+        log.info("a task or project was deleted during a step", step=part, project=project_id)
     except Exception:
         log.exception("step failed", step=part, project=project_id)
     if turn.has_more:
-        shop.scheduler.request_part(part, project_id)
+        shop.scheduler.request_part(part, project_id, Reason.MORE)
     else:
         shop.scheduler.book_if_wanted(part, project_id)
 

@@ -23,14 +23,10 @@ from rulemill.jobs.steps import run_step, tick
 from rulemill.jobs.workshop import Workshop
 from rulemill.logs import configure_logs
 
-log = structlog.get_logger(__name__)
+log = structlog.get_logger("rulemill.jobs.worker")  # Run with -m, its own name is __main__.
 
 
-def work(config: Config, queues: Sequence[str] = (QUICK, SLOW)) -> None:
-    """Until SIGINT or SIGTERM, after which the running step may finish. Earlier queues come first."""
-    shop = Workshop(config)
-    stopping = threading.Event()
-
+def new_worker(shop: Workshop, queues: Sequence[str], on_stop: Callable[[], None] = lambda: None) -> SimpleWorker:
     class StepJob(Job):
         @property
         def func(self) -> Callable[..., None]:
@@ -41,16 +37,24 @@ def work(config: Config, queues: Sequence[str] = (QUICK, SLOW)) -> None:
         max_connection_wait_time = 2.0
 
         def handle_warm_shutdown_request(self) -> None:
-            stopping.set()
+            on_stop()
 
+        def subscribe(self) -> None:
+            """RQ's remote commands are not used, and closing their channel can hold up a shutdown for a minute."""
+
+    return Worker(queues, connection=connect(shop.config), serializer=JSONSerializer, job_class=StepJob)
+
+
+def work(config: Config, queues: Sequence[str] = (QUICK, SLOW)) -> None:
+    """Until SIGINT or SIGTERM, after which the running step may finish. Earlier queues come first."""
+    shop, stopping = Workshop(config), threading.Event()
     threading.Thread(target=_keep_time, args=(shop, stopping), daemon=True).start()
     log.info("worker ready", queues=list(queues), pid=os.getpid())
     while not stopping.is_set():
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         try:
-            worker = Worker(queues, connection=connect(config), serializer=JSONSerializer, job_class=StepJob)
-            worker.work(logging_level="WARNING")
+            new_worker(shop, queues, stopping.set).work(logging_level="WARNING")
         except RedisError as error:
             log.warning("no Redis", error=describe(error))
         stopping.wait(1)

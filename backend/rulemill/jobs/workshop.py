@@ -1,29 +1,19 @@
 """What a step works with. A worker keeps one, and with it all that is warm."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from rulemill.config import Config
+from rulemill.jobs.installation import Installation
 from rulemill.jobs.lease import Lease
 from rulemill.jobs.pools import Pools
-from rulemill.jobs.scheduler import Scheduler, connect
 from rulemill.jobs.serving import Predictor
-from rulemill.store.store import Store
-from rulemill.studio.api import Studio
-from rulemill.studio.client import Client
 
 
-class Workshop:
+class Workshop(Installation):
     def __init__(self, config: Config) -> None:
-        self.config = config
-        self.store = Store(config)
-        self.scheduler = Scheduler(connect(config, timeout=5))
+        super().__init__(config)
         self.pools = Pools(self.store)
         self.predictor = Predictor(self.store)
-
-    @cached_property
-    def studio(self) -> Studio:
-        return Studio(Client(self.config))
 
 
 @dataclass

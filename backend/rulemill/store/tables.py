@@ -115,7 +115,7 @@ class Shown(Base):
 
     project_id: Mapped[int] = mapped_column(primary_key=True)
     task_id: Mapped[int] = mapped_column(primary_key=True)
-    predictions: Mapped[list[Json]] = mapped_column(default_factory=list)
+    predictions: Mapped[list[Json]] = mapped_column(default_factory=list, insert_default=list)
     tab: Mapped[str] = mapped_column(default="")
     checked_for: Mapped[str] = mapped_column(default="")
     """The model version against which the predictions were last found right."""

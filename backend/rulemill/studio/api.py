@@ -17,6 +17,8 @@ from rulemill.studio.client import Client, NotFoundError, StudioError
 
 PAGE_SIZE = 1000
 
+# Naming fields spares Label Studio its counts, which are slow in a large project.
+_PROJECT_FIELDS = "id,created_at,title,description,label_config,model_version,show_collab_predictions"
 # `include` filters the nested annotations, predictions and drafts as well.
 _TASK_FIELDS = (
     "id,data,is_labeled,annotations,predictions,result,was_cancelled,ground_truth,completed_by,created_username,"
@@ -63,14 +65,13 @@ class Studio:
         self.client.get("/api/current-user/whoami")
 
     def project(self, project_id: int) -> ProjectInfo:
-        # Naming one count spares Label Studio the others, which are slow in a large project.
-        return _project_info(self.client.get(f"/api/projects/{project_id}/", include="id"))
+        return _project_info(self.client.get(f"/api/projects/{project_id}/", include=_PROJECT_FIELDS))
 
     def find_project(self, marker: str) -> ProjectInfo | None:
         """The oldest project with `marker` in its description."""
         found: list[Json] = []
         for page in count(1):
-            listing = self.client.get("/api/projects/", page=page, page_size=100)
+            listing = self.client.get("/api/projects/", page=page, page_size=100, include=_PROJECT_FIELDS)
             found += [project for project in listing["results"] if marker in (project["description"] or "")]
             if not listing["next"]:
                 break

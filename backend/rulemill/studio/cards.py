@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from rulemill.core.rules import Span
 from rulemill.studio.annotations import Json
 from rulemill.studio.predictions import result
+from rulemill.studio.preview import preview_data
 
 CARD_VERSION = "Rulemill"
 
@@ -74,6 +75,8 @@ class Face(BaseModel):
     suspended: bool = False
     notice: str = ""
     names_question: bool = False
+    language: str = "en"
+    constructs: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, task: Json) -> Self | None:
@@ -110,8 +113,12 @@ class Face(BaseModel):
             "pattern": self.terms[0] if self.terms and self.kind in ("pattern", "own") else "",
             "name": self.name,
             "html": _TEMPLATES.get_template("card.html").render(card=self),
-            "card": self.model_dump(mode="json"),
+            "card": self.model_dump(mode="json") | self._preview(),
         }
+
+    def _preview(self) -> Json:
+        texts = [excerpt.text for excerpt in self.excerpts]
+        return {"preview": preview_data(texts, self.language, self.constructs)} if self.kind == "pattern" else {}
 
     def prediction(self, score: float) -> Json:
         """Ticks the proposed label and words."""

@@ -83,7 +83,7 @@ def running(data: Path, port: int, overrides: Mapping[str, str] | None = None) -
     """Yields its URL once it answers."""
     login, url = login_for(data), f"http://{HOST}:{port}"
     # It reads these names without the prefix too, and must not take up the settings of another installation.
-    foreign = ("LABEL_STUDIO_", "HEARTEX_", "POSTGRE_", "DJANGO_", "REDIS_")
+    foreign = ("LABEL_STUDIO_", "HEARTEX_", "POSTGRE_", "DJANGO_", "REDIS_", "PYTHON")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(foreign)} | _OFFLINE
     environment |= {
         "LABEL_STUDIO_USERNAME": login.email,

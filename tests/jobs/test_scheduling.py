@@ -1,0 +1,70 @@
+"""Bursts merge and no event is lost, on a real Redis and on the embedded one."""
+
+import os
+import stat
+
+import pytest
+
+from rulemill.config import Config
+from rulemill.jobs import steps
+from rulemill.jobs.background import redis_answers
+from rulemill.jobs.children import Children
+from rulemill.jobs.private_redis import socket_path
+from rulemill.jobs.scheduler import QUICK, Reason, Step
+from rulemill.jobs.worker import new_worker
+from rulemill.jobs.workshop import Workshop
+from tests.support.servers import eventually
+from tests.support.stores import add_project
+
+
+@pytest.fixture(params=["redis-server", "embedded"])
+def shop(request, tmp_path):
+    config = Config(home=tmp_path)
+    environment = os.environ | {"RULEMILL_HOME": str(tmp_path)} | ({"PATH": ""} if request.param == "embedded" else {})
+    with Children([["rulemill.jobs.private_redis"]], environment):
+        eventually(lambda: redis_answers(config), every=0.05)
+        assert stat.S_IMODE(socket_path(config).parent.stat().st_mode) == 0o700
+        workshop = Workshop(config)
+        for project_id in (1, 2):
+            add_project(workshop.store, project_id, size=0)
+        yield workshop
+    assert not redis_answers(config)
+
+
+def runs_of(shop, monkeypatch, during=lambda project, turn: None):
+    runs = []
+
+    def learn(_shop, project, turn):
+        runs.append((project.id, turn.reasons))
+        during(project, turn) if len(runs) < 4 else None
+
+    monkeypatch.setitem(steps.WORK, Step.LEARN, learn)
+    new_worker(shop, [QUICK]).work(burst=True)
+    return runs
+
+
+def test_a_burst_makes_one_run_for_each_project(shop, monkeypatch):
+    for _ in range(50):
+        shop.scheduler.request(Step.LEARN, 1, Reason.LABELS)
+        shop.scheduler.request(Step.LEARN, 2)
+    assert runs_of(shop, monkeypatch) == [(1, {"labels"}), (2, {"anything"})]
+
+
+def test_events_during_a_run_make_exactly_one_more_even_if_another_worker_takes_the_job(shop, monkeypatch):
+    def events(_project, turn):
+        if turn.reasons == {"anything"}:
+            for _ in range(3):
+                shop.scheduler.request(Step.LEARN, 1, Reason.LABELS)
+                new_worker(shop, [QUICK]).work(burst=True)
+
+    shop.scheduler.request(Step.LEARN, 1)
+    assert runs_of(shop, monkeypatch, events) == [(1, {"anything"}), (1, {"labels"})]
+
+
+def test_a_large_project_does_not_starve_a_small_one(shop, monkeypatch):
+    def work_on(project, turn):
+        turn.has_more = project.id == 1
+
+    shop.scheduler.request(Step.LEARN, 1)
+    shop.scheduler.request(Step.LEARN, 2)
+    assert [project for project, _ in runs_of(shop, monkeypatch, work_on)] == [1, 2, 1, 1]
