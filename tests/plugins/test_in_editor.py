@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from rulemill.studio.cards import Excerpt, Face
-from rulemill.studio.preview import preview_data
 from tests.plugins.host import PLUGINS, run_plugins
 from tests.support.studio import picked
 
@@ -20,9 +19,7 @@ def card(uid):
     face = Face(
         uid=uid, question="label", kind="pattern", terms=("want",), label="Refund", options=options, excerpts=excerpts
     )
-    data = face.data()
-    data["card"]["preview"] = preview_data(TEXTS, "en")
-    return {"data": data, "predictions": [face.prediction(0.5)]}
+    return {"data": face.data(), "predictions": [face.prediction(0.5)]}
 
 
 @pytest.fixture

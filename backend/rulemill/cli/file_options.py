@@ -1,6 +1,6 @@
 """What the commands that read a file have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +11,8 @@ from rulemill.core.errors import InputError
 
 if TYPE_CHECKING:
     from rulemill.files.table import Table
+
+_MANY_TEXTS = 20_000
 
 File = Annotated[
     Path,
@@ -52,14 +54,17 @@ def no_labels(file: Path, table: "Table", other_remedies: str = "") -> InputErro
     )
 
 
-def choose_encoder(setting: str, language: str, texts: Sequence[str]) -> tuple[str, str]:
+def choose_encoder(
+    setting: str, language: str, texts: Sequence[str], encoder_name: Callable[[str, str], str | None]
+) -> tuple[str, str]:
     """The language and the encoder that the settings mean for these texts. Downloads the encoder if need be."""
-    from rulemill.core.text.encoder import encoder_name
     from rulemill.core.text.language import resolve_language, word_lists
 
     language = resolve_language(language, texts)
     word_lists(language)  # Refuses a mistyped code before it can start a download.
     encoder = encoder_name(setting, language)
+    if encoder and len(texts) > _MANY_TEXTS:
+        note(f"Encoding {len(texts):,} texts takes a while. --encoder none is far faster, and less accurate.")
     fetch_encoder(encoder)
     return language, encoder or "none"
 

@@ -67,8 +67,9 @@ def label(
 
     from rulemill.files import labelling, saved_model
 
+    embeddings: dict[str, np.ndarray] = {}
     if model:
-        classifier, embeddings = saved_model.load_model(model), {}
+        classifier = saved_model.load_model(model)
         fetch_encoder(classifier.encoder_)
     else:
         classifier, embeddings = _learn(table, names, language, encoder)
@@ -107,9 +108,10 @@ def _learn(
 ) -> tuple["HybridClassifier", dict[str, "np.ndarray"]]:
     """The classifier, and the embeddings that were computed for it."""
     from rulemill.core.classify.hybrid import HybridClassifier
+    from rulemill.core.text.encoder import encoder_name
     from rulemill.files.labelling import training_set
 
-    language, encoder = choose_encoder(encoder, language, list(filter(None, table.texts)))
+    language, encoder = choose_encoder(encoder, language, list(filter(None, table.texts)), encoder_name)
     with progress_bar("Encoding") as progress:
         training = training_set(table, encoder, progress)
     with progress_bar("Learning"):

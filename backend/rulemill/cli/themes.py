@@ -55,11 +55,12 @@ def themes(
         output_format(output)
     table = open_table(file, text_column, None, encoding, sheet)
     texts = list(filter(None, table.texts))
-    language, encoder = choose_encoder("none" if paper else encoder, language, texts)
-    with progress_bar("Finding themes") as progress:
-        from rulemill.core.clustering.clusterer import HebbianClusterer
-        from rulemill.core.text.enrich import Lexicon
 
+    from rulemill.core.clustering.clusterer import HebbianClusterer, theme_encoder
+    from rulemill.core.text.enrich import Lexicon
+
+    language, encoder = choose_encoder("none" if paper else encoder, language, texts, theme_encoder)
+    with progress_bar("Finding themes") as progress:
         clusterer = HebbianClusterer(
             count,
             recipe="paper" if paper else "default",

@@ -1,13 +1,12 @@
 """From a file of any format to its records."""
 
-import io
 from pathlib import Path
 
 from rulemill.core.errors import InputError
 from rulemill.files import limits
 from rulemill.files.delimited import has_tab_header, read_delimited
 from rulemill.files.records import Record, read_records
-from rulemill.files.source import decode, likely_encoding, read_bytes
+from rulemill.files.source import decode, likely_encoding, lines, read_bytes
 from rulemill.files.workbook import read_workbook
 
 _DELIMITED = (".csv", ".tsv")
@@ -32,4 +31,4 @@ def read_file(path: Path, text_column: str, encoding: str | None, sheet: str | N
         return read_records(text, text_column), notes
     if suffix in _DELIMITED or has_tab_header(text, text_column):
         return read_delimited(text, text_column), notes
-    return [{text_column: line.strip()} for line in limits.take_rows(io.StringIO(text)) if line.strip()], notes
+    return [{text_column: line.strip()} for line in limits.take_rows(lines(text)) if line.strip()], notes

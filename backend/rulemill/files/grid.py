@@ -23,9 +23,21 @@ def header_index(grid: Grid, text_column: str) -> int:
     """The row that names the text column; without one, the first row that is too wide for a title."""
     head = grid[:HEAD_ROWS]
     wide = [index for index, cells in enumerate(head) if filled(cells) > 1]
-    named = [index for index, cells in enumerate(head) if names_column(cells, text_column)]
+    named = [
+        index
+        for index, cells in enumerate(head)
+        if names_column(cells, text_column) and not _is_data(head, index, text_column)
+    ]
     used = [index for index, cells in enumerate(head) if filled(cells)]
     return ([index for index in named if index in wide[:5]] or named or wide or used or [0])[0]
+
+
+def _is_data(head: Grid, index: int, text_column: str) -> bool:
+    """In a chat export, say, "text" is a value of the column "type". Then a row as wide stands right above it."""
+    cells = head[index]
+    if not index or not 1 < filled(cells) <= filled(head[index - 1]) or cells in head[:index]:
+        return False
+    return filled(cells) > 2 or any(row != cells and names_column(row, text_column) for row in head)
 
 
 def named_rows(header: Sequence[str], body: Grid) -> list[dict[str, str]]:

@@ -27,7 +27,7 @@ def read_records(text: str, text_column: str) -> list[Record]:
 
 def flat_rows(records: list[Record]) -> list[Record]:
     """Rows that all have the same columns. Nested keys become `a.b`, and keys spelled alike become one column."""
-    rows = [dict(_flatten(record)) for record in records]
+    rows = [dict(_flatten(record)) if dict in map(type, record.values()) else record for record in records]
     shapes = dict.fromkeys(map(tuple, rows))
     if len(shapes) == 1:
         return rows

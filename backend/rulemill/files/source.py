@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import chardet
@@ -50,3 +52,8 @@ def decode(content: bytes, encoding: str) -> str:
     except (LookupError, UnicodeError) as error:
         raise InputError(f"it cannot be read as {encoding} ({error}). Name its encoding with --encoding.") from error
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def lines(text: str) -> Iterator[str]:
+    """With their ends. StringIO would copy the text, and splitlines() also breaks at characters that texts hold."""
+    return map(re.Match.group, re.finditer(r".*\n|.+", text))

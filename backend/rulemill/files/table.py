@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import compress
 from pathlib import Path
 from typing import Self
@@ -79,7 +80,7 @@ def _as_table(records: list[Record], text_name: str | None, label_name: str | No
 
     texts = [as_clean_text(row[text_column]) for row in rows]
     _check_texts(texts, text_column)
-    labels = [as_labels(row[label_column]) for row in rows] if label_column else [()] * len(rows)
+    labels = _labels(rows, label_column)
     if predicted := predicted_rows(rows):
         labels = [() if index in predicted else each for index, each in enumerate(labels)]
         notes.append(f"Predicted labels count as missing: {len(predicted):,} rows.")
@@ -105,6 +106,15 @@ def _label_column(columns: Sequence[str], name: str | None, questions: Sequence[
     if name:
         raise missing_column(columns, name, "--label-column")
     return None
+
+
+def _labels(rows: Sequence[Record], column: str | None) -> list[tuple[str, ...]]:
+    if column is None:
+        return [()] * len(rows)
+    # A million rows hold only a few different labels.
+    read_once = cache(as_labels)
+    cells = (row[column] for row in rows)
+    return [read_once(cell) if isinstance(cell, str) else as_labels(cell) for cell in cells]
 
 
 def _check_texts(texts: Sequence[str], column: str) -> None:

@@ -61,7 +61,9 @@ def _answers(annotations_by_task: Sequence[Sequence[Json]]) -> dict[str, list[st
 
     def answer(annotations: Sequence[Json], question: str) -> str | list[str] | None:
         settled = settle(annotations, question, multiple=multiple[question])
-        return settled and (list(settled.labels) if multiple[question] else settled.labels[0])
+        if settled is None:
+            return None
+        return list(settled.labels) if multiple[question] else settled.labels[0]
 
     return {question: [answer(annotations, question) for annotations in annotations_by_task] for question in multiple}
 
