@@ -13,8 +13,8 @@ from rulemill.core.classify.terms import word_terms
 from rulemill.core.text.encoder import load_encoder, meaning
 from rulemill.core.text.tokens import tokenize
 
-NAME_STRENGTH = 1.0
-CENTROID_STRENGTH = 1.5
+NAME_STRENGTH, CENTROID_STRENGTH = 1.0, 1.5
+"""The spread of each guess's scores, before labels say how far to trust it."""
 SHARPNESS = 2.0
 BALANCING_ROUNDS = 8
 
@@ -28,6 +28,7 @@ def describe(labels: Sequence[str], hints: Mapping[str, str]) -> list[str]:
     ]
     shared = set.intersection(*words) if len(words) > 1 else set()
     telling = [name if own - shared else "" for name, own in zip(names, words, strict=True)]
+    # "spam" has no word of its own beside "not spam", and still says something.
     if any(telling):
         telling = names
     return [": ".join(filter(None, (name, hints.get(label)))) for name, label in zip(telling, labels, strict=True)]
@@ -47,9 +48,8 @@ def name_guess(
         matrix[words, described] = space.words.transform(word_terms(tokenize(texts))).T.toarray()
     else:
         vectors = meaning(load_encoder(encoder).encode(texts))
-        matrix[sense, described] = normalize(
-            vectors - (vectors.mean(axis=0) if len(texts) > 1 else meaning(space.centre[None]))
-        ).T
+        common = vectors.mean(axis=0) if len(texts) > 1 else meaning(space.centre[None])
+        matrix[sense, described] = normalize(vectors - common).T
     return _standardised(matrix, sample) * NAME_STRENGTH
 
 

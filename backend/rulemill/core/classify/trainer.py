@@ -83,11 +83,12 @@ class Trainer:
 
     def _start_afresh(self, answers: Lessons, rules: Lessons) -> Fit | None:
         pool, lessons, rng = self._pool, answers + rules, np.random.default_rng(self._seed)
-        if not len(pool) or not self._descriptions:
+        fewest_labels = 1 if self._multiple else 2
+        if not len(pool) or len(self._descriptions) < fewest_labels:
             return None
         shuffled = rng.permutation(len(pool))
         names = self._name_guesses(shuffled[:SAMPLE])
-        taught = np.count_nonzero(lessons.targets.any(axis=0)) >= (1 if self._multiple else 2)
+        taught = np.count_nonzero(lessons.targets.any(axis=0)) >= fewest_labels
         if not names and not taught:
             return None
 

@@ -5,7 +5,6 @@ from itertools import chain, zip_longest
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn.utils import check_random_state
 
 from rulemill.core.classify.guesses import describe
@@ -206,7 +205,6 @@ class Learner:
         if last and (last.labels != labels or bool(last.spread) != discovering):
             last = None
 
-        matches: csr_array
         if last and list(last.accepted) == list(accepted) and last.matches.shape[0] == len(pool):
             book, matches = last.book, last.matches
         else:
