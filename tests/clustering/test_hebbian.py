@@ -49,9 +49,10 @@ def test_a_step_is_equation_8_summed_over_the_batch():
             change[:, j] += y[j] * x - y[j] * weights[:, : j + 1] @ y[: j + 1]
     batch = inputs.take(np.arange(7))
     # Variances of 2 give a rate of 1, so the step is the change divided by the number of texts.
-    network.step(batch, network.outputs(batch), np.full(3, 2.0), total=400)
-    assert network.weights == pytest.approx(weights + change / 400, abs=2e-5)
-    assert np.abs(change / 400).max() > 2e-4
+    network.step(batch, network.outputs(batch), np.full(3, 2.0), total=40)
+    expected, triangle = np.linalg.qr(weights + change / 40)
+    assert network.weights == pytest.approx(expected * np.sign(np.diag(triangle)), abs=1e-5)
+    assert np.abs(network.weights - weights).max() > 1e-3
 
 
 def test_going_on_from_learnt_weights_takes_fewer_sweeps():

@@ -78,7 +78,8 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
             raise InputError("There are no texts to find themes in.")
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         self._start(resolve_language(self.language, texts), seed)
-        return self.partial_fit(texts, embeddings=embeddings, progress=progress)
+        self._take_in(texts, self._embed(texts, embeddings, progress))
+        return self
 
     def partial_fit(
         self, X: Iterable[str], y: Any = None, embeddings: np.ndarray | None = None, progress: Progress | None = None
@@ -165,7 +166,5 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
         if given is None:
             return meaning(encoder.encode(texts, progress))
         if np.shape(given) != (len(texts), encoder.width) or not np.isfinite(given).all():
-            raise InputError(
-                f"Expected {len(texts)} x {encoder.width} finite embeddings from {self.encoder_}, not {np.shape(given)}."
-            )
+            raise InputError(f"Expected {len(texts)} x {encoder.width} finite embeddings, as {self.encoder_} gives.")
         return meaning(given)

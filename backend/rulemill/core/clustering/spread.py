@@ -10,9 +10,11 @@ from rulemill.core.clustering.model import ThemeModel
 from rulemill.core.clustering.vectors import unit_rows
 
 _ROUNDS = 8
-# How much each kind of evidence counts, and how much of it a text needs in order to be in a named theme at all.
+# How much each kind of evidence counts.
 _KEYWORDS, _NAME, _COMPONENTS, _NEIGHBOURS = 4.0, 0.3, 10.0, 4.0
-_NEEDED = 3.0
+_LEAST_NEEDED, _SHARE_NEEDED = 2.0, 0.7
+"""To be in a named theme at all, a text needs this much evidence, and up to this share of what the bag's own texts
+have: the less of the pool is named, the likelier a text is to belong elsewhere."""
 _USUAL_SHARE = 0.15
 """A theme with more of the pool than this must show more evidence, or the first one named would take every text."""
 
@@ -29,15 +31,15 @@ def spread_bags(
     hits = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
     own_evidence = _KEYWORDS * hits + _NAME * _closeness_to_names(model, bags)
     degrees = np.maximum(near.links.sum(axis=1), 1e-6)[:, None]
-    members = chances = np.where(labelled[:, None], told, hits)
+    members = chances = seeds = np.where(labelled[:, None], told, hits)
     for _ in range(_ROUNDS):
-        evidence = (
-            own_evidence
-            + _COMPONENTS * cosine_to_others(near.points, members)
-            + _NEIGHBOURS * (near.links @ members[near.anchors]) / degrees
-            - np.log(np.maximum(members.mean(axis=0) / _USUAL_SHARE, 1))
-        )
-        chances = softmax(np.pad(evidence, ((0, 0), (0, 1)), constant_values=_NEEDED), axis=1)[:, :-1]
+        likeness = _COMPONENTS * cosine_to_others(near.points, members)
+        likeness += _NEIGHBOURS * (near.links @ members[near.anchors]) / degrees
+        evidence = own_evidence + likeness - np.log(np.maximum(members.mean(axis=0) / _USUAL_SHARE, 1))
+        usual = (seeds * likeness).sum(axis=0) / np.maximum(seeds.sum(axis=0), 1)
+        unnamed = 1 - members.sum(axis=1).mean()
+        needed = np.maximum(_SHARE_NEEDED * unnamed * usual, _LEAST_NEEDED)[evidence.argmax(axis=1)]
+        chances = softmax(np.column_stack([evidence, needed]), axis=1)[:, :-1]
         chances[labelled] = told[labelled]
         members = (members + chances) / 2
     return chances

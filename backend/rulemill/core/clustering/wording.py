@@ -18,12 +18,17 @@ KEYWORDS = 16
 _SHORTLIST = 60
 _LONGEST_WORD = 40
 _SPELLINGS_READ = 50
+_RAREST_WORD, _RAREST_PAIR = 0.025, 0.07
+"""The share of a group's texts that must have a keyword."""
+_LEAST_LIFT = 2.5
 _DOUBT = 1.5
 """A word's meaning weighs as much as this many texts when its purity is estimated."""
 _APT = 3.0
 """The closeness at which a word is as likely to be about a group as not."""
 _BREADTH = 0.65
 """The power of the number of texts that a word adds. At 1, common words would crowd out telling ones."""
+_FAINT = 0.03
+"""Words that are worth less than this share of the best one would only pad a card."""
 _PHRASE = re.compile(r"[^\s,;:/、，；：]+([ ][^\s,;:/、，；：]+)?")
 
 
@@ -62,7 +67,7 @@ class Wording:
     def keywords(self, members: np.ndarray) -> tuple[str, ...]:
         """The words that best tell these texts from the others. `members` has a weight from 0 to 1 for each text."""
         inside = self._present.T @ members
-        shortlist = self._shortlist(inside, members.mean())
+        shortlist = self._shortlist(inside, members)
         spelt = [self._spell(candidate) for candidate in shortlist]
         aptness = self._aptness(spelt, members)
         purity = (inside[shortlist] + _DOUBT * aptness) / (self._texts_with[shortlist] + _DOUBT)
@@ -71,22 +76,26 @@ class Wording:
         present = self._present[:, shortlist]
         uncovered = members.astype(float)
         chosen: list[str] = []
+        faint = _FAINT * (quality * inside[shortlist] ** _BREADTH).max(initial=0)
         while len(chosen) < KEYWORDS and (worth := quality * (present.T @ uncovered) ** _BREADTH).any():
             best = int(worth.argmax())
+            if worth[best] < faint and len(chosen) >= KEYWORDS / 2:
+                break
             chosen.append(spelt[best])
             uncovered[present.indices[present.indptr[best] : present.indptr[best + 1]]] /= 2
             quality[[self._overlap(shortlist[best], other) for other in shortlist]] = 0
         return tuple(chosen)
 
-    def _shortlist(self, inside: np.ndarray, share: float) -> np.ndarray:
+    def _shortlist(self, inside: np.ndarray, members: np.ndarray) -> np.ndarray:
         purity = inside / (self._texts_with + _DOUBT)
-        # As in the paper, a candidate is at least as frequent in the group as in general.
-        usable = (inside > 0.5) & (inside >= share * self._texts_with - 1e-3)
+        # The paper offers every word that is more frequent in the group than in general, which makes hundreds.
+        usable = inside >= min(_LEAST_LIFT * members.mean(), 0.6) * self._texts_with
+        usable &= inside > max(0.5, _RAREST_WORD * members.sum())
         pairs = slice(self._words, None)
         words = np.array(np.divmod(self._pairs, self._words))
         tells_more = purity[pairs] > purity[words].max(axis=0) + 0.1
         set_phrase = self._texts_with[pairs] > np.maximum(self._texts_with[words].min(axis=0) * 0.7, 2)
-        usable[pairs] &= (inside[pairs] > 1.2) & (tells_more | set_phrase)
+        usable[pairs] &= (inside[pairs] > max(1.2, _RAREST_PAIR * members.sum())) & (tells_more | set_phrase)
         merit = usable * inside**_BREADTH * purity**2
         return np.argsort(-merit, kind="stable")[: min(_SHORTLIST, usable.sum())]
 
@@ -124,7 +133,8 @@ class Wording:
 
 
 def suggest_name(keywords: tuple[str, ...], language: str) -> str:
-    """The best keyword, with a capital; in German, where capitals give them away, the best noun."""
-    nouns = [keyword for keyword in keywords[:5] if language.startswith("de") and keyword[0].isupper()]
-    name = next(iter([*nouns, *keywords]), "")
+    """The best single word, with a capital; in German, where capitals give them away, the best noun."""
+    words = [keyword for keyword in keywords[:5] if " " not in keyword]
+    nouns = [word for word in words if language.startswith("de") and word[0].isupper()]
+    name = next(iter([*nouns, *words, *keywords]), "")
     return name.capitalize() if name.islower() else name
