@@ -8,5 +8,5 @@
     <Choice value="Praise" hint="Thanks and compliments"/>
   </Choices>
   <Style>.htx-highlight {background-color: #ffc40055 !important}</Style>
-  <Choices name="rulemill_why_text" toName="text" perRegion="true" visibleWhen="choice-selected" whenTagName="label" whenChoiceValue="rulemill-never"><Choice value="evidence"/></Choices>
+  <Choices name="rulemill_why_text" toName="text" perRegion="true" visibleWhen="choice-selected" whenTagName="label" whenChoiceValue="rulemill-never"><Choice value="evidence"/><Choice value="unused"/></Choices>
 </View>

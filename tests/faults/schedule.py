@@ -81,7 +81,7 @@ class Session:
     def play(self, seed=None):
         """What is mirrored and served in the end. Without a seed, nothing goes wrong."""
         chance = random.Random(seed)
-        acts = [self.connect, self.label, self.accept, self.change_minds, self.name_a_theme]
+        acts = [self.connect, self.label_and_accept, self.change_minds_and_name_a_theme]
         # Each seed starts at another fault, so that a few seeds in a row meet them all.
         faults = [
             None if seed is None else FAULTS[(seed * len(acts) + place) % len(FAULTS)] for place in range(len(acts))
@@ -95,6 +95,9 @@ class Session:
         for act, fault in zip(acts, faults, strict=True):
             self._begin(fault, chance)
             act()
+            if fault == "review deleted" and self.has_model:
+                self.work()  # An answer that Rulemill never got to read goes with its project.
+                self.project.review().delete()
             self.work()
             self._check_serving()
             self._end()
@@ -127,20 +130,16 @@ class Session:
             {"project": self.project.id, "url": self.url, "title": "Rulemill", "extra_params": {"encoder": "none"}},
         )
 
-    def label(self):
+    def label_and_accept(self):
         self.annotations = [self.project.annotate(self.ids[row], choice("label", TASKS[row][1])) for row in (12, 13)]
-
-    def accept(self):
         self._write_rule(label="Refund", edit="money back")
 
-    def change_minds(self):
+    def change_minds_and_name_a_theme(self):
         self.project.call(
             "PATCH", f"/api/annotations/{self.annotations[0]['id']}/", {"result": [choice("label", "Praise")]}
         )
         self.project.call("DELETE", f"/api/annotations/{self.annotations[1]['id']}/")
         self.project.act("delete_tasks", self.ids[:2])
-
-    def name_a_theme(self):
         self._write_rule(name="Gifts", added="voucher, gift")
 
     def _write_rule(self, **answer):
@@ -178,8 +177,8 @@ class Session:
 
     @staticmethod
     def _next_job(shop):
-        job_ids = ((queue, queue.pop_job_id()) for queue in shop.scheduler.queues.values())
-        return next((queue.fetch_job(job_id) for queue, job_id in job_ids if job_id), None)
+        job_ids = ((queue, shop.scheduler.redis.lpop(queue.key)) for queue in shop.scheduler.queues.values())
+        return next((queue.fetch_job(job_id.decode()) for queue, job_id in job_ids if job_id), None)
 
     def _new_worker(self):
         shop, real = Workshop(self.config), httpx.HTTPTransport()
@@ -214,9 +213,6 @@ class Session:
             self.redis.stop()
         elif fault == "web killed":
             self._restart_web()
-        elif fault == "review deleted":
-            self.project.review().delete()
-            self.work(timer=True)
 
     def _end(self):
         fault, self.fault = self.fault, None

@@ -7,7 +7,7 @@ import pytest
 from tests.faults.schedule import Session
 from tests.support.servers import RedisServer
 
-FIRST, LAST = map(int, os.environ.get("TEST_FAULT_SEEDS", "0-4").split("-"))
+FIRST, LAST = map(int, os.environ.get("TEST_FAULT_SEEDS", "0-7").split("-"))
 
 
 def play(studio, folder, seed, database_url=None):

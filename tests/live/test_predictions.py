@@ -60,9 +60,6 @@ def test_predictions_stay_fresh_sortable_and_few(rulemill, connected):
 
 def test_tabs_blind_sample_export_and_status_page(rulemill, connected, studio, editor, tmp_path):
     project = connected(labelled=100)
-    for task in project.tasks()[:3]:
-        wrong = "Praise" if TRUTH[task["data"]["text"]] != "Praise" else "Account"
-        project.call("PATCH", f"/api/annotations/{task['annotations'][0]['id']}/", {"result": [choice("label", wrong)]})
     refund = {
         "data": {"text": "Please refund me, I want my money back."},
         "annotations": [{"result": [choice("label", "Praise")]}],

@@ -131,7 +131,7 @@ def test_texts_come_from_label_studios_files_and_no_other_url(rulemill, connecte
     assert studio.login.token not in rulemill.run("export", project.id).stdout
 
 
-def test_naming_themes_makes_labels_and_pre_annotations(rulemill, connected):
+def test_naming_themes_makes_labels_and_pre_annotations(rulemill, connected, editor):
     tasks = [{"data": {"text": text}} for text, _ in comments()[:190]] + [
         {"data": {"text": ""}},
         {"data": {"text": 42}},
@@ -145,10 +145,13 @@ def test_naming_themes_makes_labels_and_pre_annotations(rulemill, connected):
     review.answer(second, name="r&d <NEW>")
 
     eventually(lambda: len(rulemill.status(project)["questions"][0]["rules"]) == 2)
-    assert project.config().replace('<Choice value="R&amp;D &lt;new&gt;"/>', "") == before
+    assert project.config().replace('\n    <Choice value="R&amp;D &lt;new&gt;"/>', "") == before
     for card in (first, second):
         text = {"text": card["data"]["card"]["excerpts"][0]["text"]}
         eventually(lambda text=text: picked(rulemill.predict(project, text)) == ["R&D <new>"])
+    [task_id] = project.add([{"data": text}])
+    editor.open_task(project, task_id)
+    assert editor.ticked() == ["R&D <new>"]
     assert "2 of the tasks are passed over" in rulemill.status(project)["notes"][0]
 
 

@@ -26,13 +26,15 @@ def refresh(shop: Workshop, project: Project, ledger: Ledger) -> None:
     for name, pool in shop.pools.current(project, ledger).items():
         learner = pool.learner
         questions[name] = {
-            "pool": len(pool.texts),
             "best_use": learner.best_use(),
             "coverage": _coverage(shop, project, pool),
-            "themes": [{"name": each.name, "keywords": each.keywords, "size": each.size} for each in learner.themes()],
+            "themes": [
+                {"name": each.name, "keywords": each.keywords, "size": pool.in_project(each.size)}
+                for each in learner.themes()
+            ],
             "records": {
                 Ruling(question=name, kind=record.rule.kind, kept=record.rule.terms).id: {
-                    "covers": record.covers,
+                    "covers": pool.in_project(record.covers),
                     "agreed": record.agreed,
                     "seen": record.seen,
                     "suspended": record.suspended,

@@ -64,6 +64,8 @@ class Pool:
         self.answers: dict[int, tuple[str, ...]] = {}
         """Label names by task, oldest first."""
         self.stored_labels: set[str] = set()
+        self.scale = 1.0
+        """How many of the project's unlabelled texts each one here stands for."""
 
     @property
     def learner(self) -> Learner:
@@ -87,9 +89,16 @@ class Pool:
         self._add(project, sorted({*labelled, *sample}))
         self.answers = {task_id: names for task_id, names in answers.items() if task_id in self.row_of}
         self._decisions = decisions
+        unlabelled = len(self.texts) - len(self.answers)
+        is_sample = unlabelled > UNLABELLED_LIMIT // 2 and project.studio_tasks - len(answers) > 1.2 * unlabelled
+        self.scale = (project.studio_tasks - len(answers)) / unlabelled if is_sample else 1.0
         if self._learner:
             self._tell(self.answers)
         return True
+
+    def in_project(self, count: int) -> int:
+        """A count of texts here as one for the whole project; an estimate gets two digits."""
+        return int(count if self.scale == 1 else float(f"{count * self.scale:.2g}"))
 
     def model_state(self) -> State:
         return {"classifier": self.learner.classifier().to_state(), "keys": self.keys}

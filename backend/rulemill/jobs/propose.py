@@ -57,9 +57,9 @@ def _faces(pools: Sequence[Pool], ledger: Ledger) -> list[Face]:
             if options
         ]
         urgent += [_correction(form, ruling) for ruling in _faulty(ledger, pool)]
-        proposals.append([_proposal(form, pool, card) for card in pool.learner.cards(QUEUE_SIZE)])
+        proposals.append([_proposal(form, pool, card) for card in pool.learner.cards(2 * QUEUE_SIZE)])
         forms.append(form)
-    best = [face for rank in zip_longest(*proposals) for face in rank if face][:QUEUE_SIZE]
+    best = [face for rank in zip_longest(*proposals) for face in rank if face]
     return [*urgent, *best, *forms]
 
 
@@ -91,7 +91,8 @@ def _proposal(form: Face, pool: Pool, card: Card) -> Face:
         "terms": card.terms,
         "label": pool.keys.get(card.label or ""),
         "name": "" if card.label else card.name,
-        "covers": int(card.covers),
+        "covers": pool.in_project(card.covers),
+        "is_sampled": pool.scale > 1,
         "agreed": int(card.agreed),
         "seen": int(card.seen),
         "suspended": card.suspended,

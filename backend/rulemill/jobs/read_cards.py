@@ -2,64 +2,55 @@
 
 from collections.abc import Sequence
 
+import structlog
+
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.tables import CardRow, Project
-from rulemill.studio.annotations import Json
-from rulemill.studio.card_answers import portable, read_ruling
 from rulemill.studio.cards import Face
+from rulemill.studio.client import StudioError
 from rulemill.studio.config_edits import with_labels
+from rulemill.studio.review import PostedCard, Review
 from rulemill.studio.schema import read_schema
+
+log = structlog.get_logger(__name__)
 
 
 def read_cards(shop: Workshop, project: Project) -> None:
     if project.review_id is None:
         return
-    known = {card.uid: card for card in shop.store.cards.all(project.id)}
-    listed = _listing(shop, project.review_id)
-    if lost := [
-        card
-        for card in known.values()
-        if card.ruling and card.review_id != project.review_id and card.uid not in listed
-    ]:
+    review = Review(shop.studio, project.review_id)
+    known, posted = {row.uid: row for row in shop.store.cards.all(project.id)}, _by_uid(review)
+    if lost := [row for row in known.values() if row.ruling and row.review_id != review.id and row.uid not in posted]:
         # The review project was deleted. Its answers come back in the new one, where they can be changed again.
-        shop.studio.import_tasks(
-            project.review_id, [{"data": card.data, "annotations": card.annotations} for card in lost]
-        )
-        listed = _listing(shop, project.review_id)
-    deleted = _deleted_tasks(shop, project, [face for face, _ in listed.values()])
-    changed = []
-    for uid, (face, task) in listed.items():
-        card, before = _row(project.id, project.review_id, face, task), known.get(uid)
-        if any(excerpt.task in deleted for excerpt in face.excerpts):
-            card.data = face.without(deleted).data()
-            shop.studio.update_task(card.task_id, card.data)
-        if before and before.annotations == card.annotations:
-            card.ruling = before.ruling  # A restored answer keeps its date.
-        card.label_added = before.label_added if before else ""
-        if card != before:
-            changed.append(card)
-    shop.store.cards.save(changed)
-    shop.store.cards.remove(project.id, known.keys() - listed.keys() - {card.uid for card in lost})
-    current = known | {card.uid: card for card in changed}
-    _add_new_labels(shop, project, [card for uid, card in current.items() if uid in listed])
+        review.restore((row.data, row.annotations) for row in lost)
+        posted = _by_uid(review)
+    if deleted := _deleted_tasks(shop, project, [card.face for card in posted.values()]):
+        for card in posted.values():
+            review.show(card, card.face.without(deleted))
+        posted = _by_uid(review)
+    rows = [_row(project.id, review.id, card, known.get(uid)) for uid, card in posted.items()]
+    shop.store.cards.save([row for row in rows if row != known.get(row.uid)])
+    shop.store.cards.remove(project.id, known.keys() - posted.keys() - {row.uid for row in lost})
+    _add_new_labels(shop, project, rows)
 
 
-def _listing(shop: Workshop, review_id: int) -> dict[str, tuple[Face, Json]]:
+def _by_uid(review: Review) -> dict[str, PostedCard]:
     """Of a card that somebody duplicated, the copy with an answer counts."""
-    tasks = sorted(shop.studio.cards(review_id), key=lambda task: bool(task["annotations"]))
-    return {face.uid: (face, task) for task in tasks if (face := Face.of(task))}
+    return {card.face.uid: card for card in sorted(review.cards(), key=lambda card: card.ruling is not None)}
 
 
-def _row(project_id: int, review_id: int, face: Face, task: Json) -> CardRow:
-    ruling = read_ruling(face, task["annotations"])
+def _row(project_id: int, review_id: int, card: PostedCard, before: CardRow | None) -> CardRow:
+    ruling = card.ruling.model_dump(mode="json") if card.ruling else {}
     return CardRow(
         project_id=project_id,
-        uid=face.uid,
+        uid=card.face.uid,
         review_id=review_id,
-        task_id=task["id"],
-        data=task["data"],
-        annotations=portable(task["annotations"]),
-        ruling=ruling.model_dump(mode="json") if ruling else {},
+        task_id=card.task_id,
+        data=card.data,
+        annotations=card.annotations,
+        # A restored answer keeps its date.
+        ruling=before.ruling if before and before.annotations == card.annotations else ruling,
+        label_added=before.label_added if before else "",
     )
 
 
@@ -84,7 +75,19 @@ def _add_new_labels(shop: Workshop, project: Project, cards: Sequence[CardRow]) 
                 and question.kind != "rating"
                 and not question.option(str(name))
             ):
-                config = with_labels(config, question.name, [str(name)])
-                shop.studio.update_project(project.id, label_config=config)
+                config = _try_to_add(shop, project, config, question.name, str(name))
         shop.store.projects.update(project, label_config=config)
         shop.store.cards.update(project.id, card.uid, label_added=name)
+
+
+def _try_to_add(shop: Workshop, project: Project, config: str, control: str, name: str) -> str:
+    """If Label Studio refuses, training must go on: a card then asks which label the rule should give."""
+    extended = with_labels(config, control, [name])
+    try:
+        shop.studio.update_project(project.id, label_config=extended)
+    except StudioError as error:
+        if error.status != 400:
+            raise
+        log.warning("cannot add a label", project=project.id, error=str(error))
+        return config
+    return extended

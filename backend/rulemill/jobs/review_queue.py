@@ -8,16 +8,15 @@ from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.scheduler import Step
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.tables import Project
-from rulemill.studio.annotations import Json
-from rulemill.studio.card_answers import read_ruling
 from rulemill.studio.cards import Face
+from rulemill.studio.review import PostedCard, Review
 
 QUEUE_SIZE = 10
 STALE_SECONDS = 180
 """A card that is no longer proposed first sinks to the end: a reviewer may have it open, and could not submit."""
 
 REPORT = "queue"
-_STALE_SCORE = 1.0
+_FORM_SCORE, _STALE_SCORE = 0.99, 1.0
 
 
 def is_same_card(one: Face, other: Face) -> bool:
@@ -37,58 +36,57 @@ def is_same_card(one: Face, other: Face) -> bool:
 
 
 def update_queue(shop: Workshop, project: Project, review_id: int, ledger: Ledger, wanted: Sequence[Face]) -> None:
-    listed = [(face, task) for task in shop.studio.cards(review_id) if (face := Face.of(task))]
-    answered = {face.uid for face, task in listed if read_ruling(face, task["annotations"])}
+    review = Review(shop.studio, review_id)
+    posted = review.cards()
+    answered = {card.face.uid for card in posted if card.ruling}
     if answered != {ruling.card for ruling in ledger.rulings if ruling.card}:
         # The proposals predate an answer, and might ask for it again.
         shop.scheduler.request(Step.LEARN, project.id)
         return
-    unclaimed = [(face, task) for face, task in listed if face.uid not in answered]
-    new = []
-    for place, proposal in enumerate(each for each in wanted if each.uid not in answered):
-        score = 0.99 if proposal.kind == "own" and not proposal.notice else min(0.98, (place + 1) / 100)
-        if match := next((pair for pair in unclaimed if is_same_card(pair[0], proposal)), None):
+    unclaimed = [card for card in posted if card.face.uid not in answered]
+    new, places = [], 0
+    for proposal in (each for each in wanted if each.uid not in answered):
+        match = next((card for card in unclaimed if is_same_card(card.face, proposal)), None)
+        is_blank_form = proposal.kind == "own" and not proposal.notice
+        if not is_blank_form and places == QUEUE_SIZE:
+            continue
+        # A skipped card waits for other reviewers, and takes no place from the next best.
+        places += not (is_blank_form or (match and match.annotations))
+        score = _FORM_SCORE if is_blank_form else places / 100
+        if match:
             unclaimed.remove(match)
-            _refresh(shop, *match, proposal, score)
+            review.show(match, _refreshed(match.face, proposal))
+            review.rank(match, score)
         else:
-            face = proposal.model_copy(update={"uid": proposal.uid or uuid4().hex})
-            new.append({"data": face.data(), "predictions": [face.prediction(score)]})
-    lingering = _retire(shop, project, unclaimed)
+            new.append((proposal.model_copy(update={"uid": proposal.uid or uuid4().hex}), score))
     # While proposals churn, cards on their way out hold back new ones, though never the best few.
-    shop.studio.import_tasks(review_id, new[: max(3, 2 * QUEUE_SIZE - len(wanted) + len(new) - lingering)])
+    held_back = max(0, _retire(shop, project, review, unclaimed) - QUEUE_SIZE)
+    review.post(
+        (face, score)
+        for rank, (face, score) in enumerate(new)
+        if rank < max(3, len(new) - held_back) or face.kind == "own"
+    )
 
 
-def _refresh(shop: Workshop, face: Face, task: Json, proposal: Face, score: float) -> None:
+def _refreshed(shown: Face, proposal: Face) -> Face:
     """The words and the name stay as they were shown, for an answer is read against them."""
-    current = proposal.model_copy(update={"uid": face.uid, "name": face.name})
-    if proposal.terms != face.terms:
-        current = face.model_copy(update={"options": proposal.options})
-    if current != face:
-        shop.studio.update_task(task["id"], current.data())
-    _set_score(shop, face, task, score)
+    if proposal.terms != shown.terms:
+        return shown.model_copy(update={"options": proposal.options})
+    return proposal.model_copy(update={"uid": shown.uid, "name": shown.name})
 
 
-def _set_score(shop: Workshop, face: Face, task: Json, score: float) -> None:
-    if not task["predictions"]:
-        shop.studio.create_prediction(face.prediction(score) | {"task": task["id"]})
-    elif task["predictions"][0]["score"] != score:
-        shop.studio.update_prediction(task["predictions"][0]["id"], {"score": score})
-
-
-def _retire(shop: Workshop, project: Project, stale: Sequence[tuple[Face, Json]]) -> int:
+def _retire(shop: Workshop, project: Project, review: Review, stale: Sequence[PostedCard]) -> int:
     """How many stay for now. One that anybody skipped or began to answer is never deleted."""
-    now = time.time()
-    before = shop.store.projects.report(project.id, REPORT)
+    now, before = time.time(), shop.store.projects.report(project.id, REPORT)
     since = {}
-    for face, task in stale:
-        key = str(task["id"])
-        if task["annotations"] or task["drafts"]:
-            _set_score(shop, face, task, _STALE_SCORE)
-        elif now - before.get(key, now) < STALE_SECONDS:
+    for card in stale:
+        key = str(card.task_id)
+        if not (card.annotations or card.has_draft):
+            if now - before.get(key, now) >= STALE_SECONDS:
+                review.delete(card)
+                continue
             since[key] = before.get(key, now)
-            _set_score(shop, face, task, _STALE_SCORE)
-        else:
-            shop.studio.delete_task(task["id"])
+        review.rank(card, _STALE_SCORE)
     if since != before:
         shop.store.projects.save_report(project.id, REPORT, since)
     return len(since)

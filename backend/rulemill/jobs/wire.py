@@ -12,9 +12,10 @@ from rulemill.jobs.scheduler import Step
 from rulemill.store.tables import Project
 from rulemill.studio import wiring
 from rulemill.studio.api import ProjectInfo
-from rulemill.studio.cards import Face
 from rulemill.studio.client import NotFoundError
+from rulemill.studio.predictions import UNTRAINED
 from rulemill.studio.protocol import read_settings
+from rulemill.studio.review import Review
 from rulemill.studio.schema import read_schema
 
 
@@ -59,7 +60,7 @@ def wire(site: Installation, project_id: int) -> None:
             site.store.projects.forget(gone.id)
         return
     backend = wiring.find_backend(site.studio, project_id)
-    if backend is None:
+    if backend is None or _is_another_installation(site, project_id, backend):
         if known := site.store.projects.find(project_id):
             site.store.projects.update(known, backend_title=None, wired_at=time.time())
         return
@@ -68,6 +69,12 @@ def wire(site: Installation, project_id: int) -> None:
         wiring.register_backend(site.studio, project_id, backend.url.rstrip("/"), site.store.secret, backend)
     _complete(site, project, info, backend)
     site.scheduler.request(Step.LEARN, project_id)
+
+
+def _is_another_installation(site: Installation, project_id: int, backend: wiring.Backend) -> bool:
+    """The project was moved, and two that repair its webhooks would undo each other's work."""
+    ours = {UNTRAINED, *(model.version for model in site.store.models.all(project_id))}
+    return backend.is_up and backend.version not in ours
 
 
 def _row_for(site: Installation, info: ProjectInfo) -> Project:
@@ -85,9 +92,7 @@ def _complete(site: Installation, project: Project, info: ProjectInfo, backend: 
     review_id = wiring.ensure_review_project(site.studio, info)
     settings = read_settings(backend.extra_params).model_dump(mode="json", exclude_defaults=True)
     # Before the webhooks: should they be refused, the timer still keeps the project trained.
-    site.store.projects.update(
-        project, backend_title=backend.title, review_id=review_id, settings=settings, wired_at=0.0
-    )
+    site.store.projects.update(project, backend_title=backend.title, review_id=review_id, settings=settings)
     for hooked in (project.id, review_id):
         wiring.ensure_webhook(site.studio, hooked, backend.webhook_url, site.store.secret)
     site.store.projects.update(project, wired_at=time.time())
@@ -96,7 +101,8 @@ def _complete(site: Installation, project: Project, info: ProjectInfo, backend: 
 
 def _blank_excerpts(site: Installation, project: Project) -> None:
     """Answers stay, as people made them; the deleted project's texts go."""
-    with suppress(NotFoundError):
-        for task in site.studio.cards(project.review_id) if project.review_id else []:
-            if (face := Face.of(task)) and face.excerpts:
-                site.studio.update_task(task["id"], face.model_copy(update={"excerpts": ()}).data())
+    if project.review_id:
+        review = Review(site.studio, project.review_id)
+        with suppress(NotFoundError):
+            for card in review.cards():
+                review.show(card, card.face.model_copy(update={"excerpts": ()}))

@@ -126,8 +126,8 @@ class Studio:
         page = self.page(project_id, above=above, up_to=up_to, size=1, fields="id")
         return page.total, page.total_annotations
 
-    def cards(self, review_id: int) -> list[Json]:
-        return [task for page in self.pages(review_id, fields=f"{_TASK_FIELDS},drafts") for task in page.tasks]
+    def tasks_with_drafts(self, project_id: int) -> list[Json]:
+        return [task for page in self.pages(project_id, fields=f"{_TASK_FIELDS},drafts") for task in page.tasks]
 
     def import_tasks(self, project_id: int, tasks: Sequence[Json]) -> None:
         for start in range(0, len(tasks), 5 * PAGE_SIZE):

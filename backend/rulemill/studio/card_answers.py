@@ -31,12 +31,6 @@ def read_ruling(face: Face, annotations: Sequence[Json]) -> Ruling | None:
     return agreeing[0].model_copy(update={"kept": kept, "disputed": disputed})
 
 
-def portable(annotations: Sequence[Json]) -> list[Json]:
-    """Annotations in the form in which another project can import them."""
-    kept = ("result", "completed_by", "was_cancelled", "ground_truth", "lead_time")
-    return [{key: each[key] for key in kept} for each in sorted(annotations, key=lambda each: each["updated_at"])]
-
-
 def _one_answer(face: Face, annotation: Json) -> Ruling:
     ticked = {control: tuple(map(unquote, values)) for control, values in chosen(annotation).items()}
     typed = _typed(annotation)

@@ -69,6 +69,8 @@ class Face(BaseModel):
     """The question's labels: name by key."""
     name: str = ""
     covers: int = 0
+    is_sampled: bool = False
+    """Then `covers` is an estimate."""
     agreed: int = 0
     seen: int = 0
     excerpts: tuple[Excerpt, ...] = ()

@@ -7,8 +7,10 @@ from rulemill.studio import markup
 from rulemill.studio.schema import WHY_PREFIX, read_schema
 
 # The editor draws the regions of a per-region control that is never visible, and does not submit them.
+# Beside a question without labels, Label Studio refuses a control that has only one choice.
 _WHY = """<Choices name={name} toName={target} perRegion="true" visibleWhen="choice-selected" \
-whenTagName={control} whenChoiceValue="rulemill-never"><Choice value="evidence"/></Choices>"""
+whenTagName={control} whenChoiceValue="rulemill-never">\
+<Choice value="evidence"/><Choice value="unused"/></Choices>"""
 _WHY_STYLE = "<Style>.htx-highlight {background-color: #ffc40055 !important}</Style>"
 
 
@@ -21,8 +23,8 @@ def with_labels(config: str, control: str, labels: Iterable[str]) -> str:
 def with_only_labels(config: str, control: str, paths: Iterable[Sequence[str]]) -> str:
     """For a new project: a template with a file's labels in place of its own."""
     tag, encoded = _control(config, control), config.encode()
-    start = tag.children[0].start if tag.children else tag.closing
-    return encoded[:start].decode() + _nested(list(paths)) + encoded[tag.closing :].decode()
+    start = encoded.index(b">", tag.start) + 1
+    return f"{encoded[:start].decode()}\n    {_nested(list(paths))}\n  {encoded[tag.closing :].decode()}"
 
 
 def _nested(paths: Sequence[Sequence[str]]) -> str:

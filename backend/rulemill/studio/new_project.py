@@ -55,4 +55,4 @@ def _annotations(question: Question, names: Sequence[str]) -> list[Json]:
         return []
     result = classification(question, list(filter(None, map(question.option, names))))
     # Without our id, or it would pass for an annotation made in bulk from a prediction.
-    return [{"result": [{key: value for key, value in result.items() if key != "id"}]}]
+    return [{"result": [{key: value for key, value in result.items() if key != "id"}], "ground_truth": False}]

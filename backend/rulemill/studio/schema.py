@@ -106,7 +106,7 @@ def read_schema(config: str) -> Schema:
         found = ", ".join(sorted({f"<{tag.kind.title()}>" for tag in tags if tag.get("toName")})) or "no control"
         problems.append(
             f"The label config has {found} and nothing that classifies a whole text. "
-            "Add <Choices>, <Taxonomy> or <Rating>; <Choices> may start empty."
+            "Add <Choices>, <Taxonomy> or <Rating>; to start without labels, put just <View/> into <Choices>."
         )
     return Schema(tuple(questions), tuple(problems))
 

@@ -14,7 +14,7 @@ class TaskState:
     skipped: bool
     disputed: bool
     confirmed: bool
-    """Somebody went back to the label, or made it ground truth."""
+    """Somebody went back to the label. Ground truth alone does not say so, as imports set it by default."""
     annotations: int
     annotator: int | None
     annotated_at: float
@@ -53,4 +53,4 @@ def was_labelled_unaided(task: Json) -> bool:
 
 
 def _was_confirmed(annotation: Json) -> bool:
-    return annotation["ground_truth"] or timestamp(annotation["updated_at"]) - timestamp(annotation["created_at"]) > 1
+    return timestamp(annotation["updated_at"]) - timestamp(annotation["created_at"]) > 1

@@ -29,6 +29,7 @@ class Backend:
     id: int
     title: str
     url: str
+    version: str
     extra_params: Any
     is_up: bool
     has_password: bool
@@ -159,6 +160,7 @@ def _backend(backend: Json) -> Backend:
         id=backend["id"],
         title=backend["title"] or "",
         url=backend["url"],
+        version=backend["model_version"] or "",
         extra_params=backend["extra_params"],
         is_up=backend["state"] not in ("DI", "ER"),
         has_password=backend["auth_method"] == "BASIC_AUTH" and backend["basic_auth_pass_is_set"],

@@ -1,5 +1,6 @@
 """The routes."""
 
+import re
 import time
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -22,7 +23,7 @@ from rulemill.web.metrics import Metrics
 MAX_BODY_BYTES = 32 * 2**20
 
 Body = TypeVar("Body", bound=BaseModel)
-Answer = tuple[dict[str, Any], int]
+Answer = tuple[dict[str, Any], int | str]
 
 log = structlog.get_logger(__name__)
 
@@ -109,7 +110,9 @@ def answer_error(error: Exception) -> Answer:
     if isinstance(error, HTTPException):
         return {"error": error.description}, error.code or 500
     if isinstance(error, ValidationError | InputError):
-        return {"error": explain(error) if isinstance(error, ValidationError) else str(error)}, 400
+        message = explain(error) if isinstance(error, ValidationError) else str(error)
+        # Label Studio shows admins the status line, and not the body.
+        return {"error": message}, "400 " + re.sub(r"[^ -~]|[<>]", "?", message)[:300]
     if isinstance(error, SQLAlchemyError):
         log.warning("no database", error=describe(error))
         return {"error": "The database does not answer."}, 503
