@@ -15,19 +15,22 @@ from rulemill.core.text.enrich.enricher import count_terms
 from rulemill.core.text.enrich.words import is_content
 
 KEYWORDS = 16
+_ENOUGH = 5
 _SHORTLIST = 60
 _LONGEST_WORD = 40
 _SPELLINGS_READ = 50
 _RAREST_WORD, _RAREST_PAIR = 0.025, 0.07
 """The share of a group's texts that must have a keyword."""
-_LEAST_LIFT = 2.5
+_LEAST_PURITY = 0.35
+"""The share of a keyword's texts that must be in the group."""
 _DOUBT = 1.5
 """A word's meaning weighs as much as this many texts when its purity is estimated."""
 _APT = 3.0
 """The closeness at which a word is as likely to be about a group as not."""
+_LEAST_APTNESS = 0.1
 _BREADTH = 0.65
 """The power of the number of texts that a word adds. At 1, common words would crowd out telling ones."""
-_FAINT = 0.03
+_FAINT = 0.04
 """Words that are worth less than this share of the best one would only pad a card."""
 _PHRASE = re.compile(r"[^\s,;:/、，；：]+([ ][^\s,;:/、，；：]+)?")
 
@@ -71,6 +74,8 @@ class Wording:
         spelt = [self._spell(candidate) for candidate in shortlist]
         aptness = self._aptness(spelt, members)
         purity = (inside[shortlist] + _DOUBT * aptness) / (self._texts_with[shortlist] + _DOUBT)
+        # A word that is unrelated in meaning is in the group by chance, unless many texts bear it out.
+        aptness *= (aptness > _LEAST_APTNESS) | (inside[shortlist] > members.sum() / 4)
         quality = purity**2 * aptness * [_PHRASE.fullmatch(phrase) is not None for phrase in spelt]
 
         present = self._present[:, shortlist]
@@ -79,7 +84,7 @@ class Wording:
         faint = _FAINT * (quality * inside[shortlist] ** _BREADTH).max(initial=0)
         while len(chosen) < KEYWORDS and (worth := quality * (present.T @ uncovered) ** _BREADTH).any():
             best = int(worth.argmax())
-            if worth[best] < faint and len(chosen) >= KEYWORDS / 2:
+            if worth[best] < faint and len(chosen) >= _ENOUGH:
                 break
             chosen.append(spelt[best])
             uncovered[present.indices[present.indptr[best] : present.indptr[best + 1]]] /= 2
@@ -89,8 +94,10 @@ class Wording:
     def _shortlist(self, inside: np.ndarray, members: np.ndarray) -> np.ndarray:
         purity = inside / (self._texts_with + _DOUBT)
         # The paper offers every word that is more frequent in the group than in general, which makes hundreds.
-        usable = inside >= min(_LEAST_LIFT * members.mean(), 0.6) * self._texts_with
-        usable &= inside > max(0.5, _RAREST_WORD * members.sum())
+        usable = inside >= _LEAST_PURITY * self._texts_with
+        # In a hundred texts, good words often occur once. In a few hundred, such words are mostly slips and names.
+        fewest = np.interp(len(members), (100, 400), (0.5, 2.2))
+        usable &= inside > max(fewest, _RAREST_WORD * members.sum())
         pairs = slice(self._words, None)
         words = np.array(np.divmod(self._pairs, self._words))
         tells_more = purity[pairs] > purity[words].max(axis=0) + 0.1
