@@ -1,11 +1,10 @@
 """Table IV and Figure 2 of Christen et al., on 100-text contests drawn from German sets.
 
-    python benchmarks/themes_paper.py table
-    python benchmarks/themes_paper.py figure [--plot FILE]
+    python benchmarks/themes_paper.py table [--plot FILE]
     python benchmarks/themes_paper.py defaults SET ...
 
-table:    each enrichment type's gain in Jaccard over type 1, bottom-up and top-down.
-figure:   bottom-up, top-down and the combined protocol, beside Rulemill's default.
+table:    each enrichment type's gain in Jaccard over type 1; then bottom-up, top-down and the combined protocol,
+          beside Rulemill's default.
 defaults: the default recipe's adjusted Rand index by enrichment type, for choosing each language's type.
 
 Needs Debian's openthesaurus-de-text, dict-freedict-deu-eng and dict-freedict-deu-fra.
@@ -24,7 +23,6 @@ from scipy.stats import mannwhitneyu
 from rulemill import HebbianClusterer
 from rulemill.core.clustering.protocol import run_protocol
 from rulemill.core.clustering.top_down import TopDownClassifier
-from rulemill.core.errors import InputError
 from rulemill.core.text.encoder import load_encoder
 from rulemill.core.text.enrich import TYPES, Enricher
 from sets import Part, contest, load, review, split
@@ -33,6 +31,8 @@ from themes import CONTESTS, agreement, knowledge, reviewed
 GERMAN_SETS = ("de_raddialog_bonn", "de_10kgnad_leads")
 PAPER_GAINS = (0, 0.042, 0.063, 0.030, 0.050, 0.001, 0.143, -0.004, -0.046, 0.052, 0.081, 0.028)
 PROTOCOL_TYPE = 7
+DEFAULT_CANDIDATES = (1, 2, 6, 10, 11)
+"""A default cannot depend on dictionaries that may not be installed."""
 TERMS_READ = 50
 """A cluster has hundreds of candidate terms; the simulated reviewer reads the most frequent."""
 
@@ -97,8 +97,8 @@ def by_type(cases: list[Contest]) -> np.ndarray:
     )
 
 
-def table() -> None:
-    jaccard = by_type(list(contests(*GERMAN_SETS)))[..., 1]
+def table(scores: np.ndarray) -> None:
+    jaccard = scores[..., 1]
     gains = (jaccard - jaccard[0]).reshape(len(TYPES), -1)
     print("| Type | Steps | Bottom-up | Top-down | Mean gain | Paper's gain | Better than (Mann-Whitney, p < .05) |")
     for row, (kind, steps) in enumerate(TYPES.items()):
@@ -114,9 +114,7 @@ def table() -> None:
         print("", kind, " ".join(steps), *cells, "", sep=" | ")
 
 
-def figure(plot: Path | None) -> None:
-    cases = list(contests(*GERMAN_SETS))
-    scores = by_type(cases)
+def figure(cases: list[Contest], scores: np.ndarray, plot: Path | None) -> None:
     best = np.take_along_axis(scores, scores[..., 1:].argmax(axis=0)[None], axis=0)[0]
     unaided = [HebbianClusterer(5, random_state=case.seed).fit_predict(case.ideas.texts) for case in cases]
     bars = {
@@ -149,37 +147,36 @@ def draw(names: list[str], values: np.ndarray, plot: Path) -> None:
 
 
 def defaults(names: list[str]) -> None:
+    print("| Set | Encoder", *(f"Type {kind}" for kind in DEFAULT_CANDIDATES), "", sep=" | ")
     for name in names:
         cases = list(contests(name))
         first = HebbianClusterer(5).fit(cases[0].ideas.texts)
         rows = [load_encoder(str(first.encoder_)).encode(case.ideas.texts) for case in cases]
         for encoder in (str(first.encoder_), "none"):
             cells = []
-            for kind in TYPES:
+            for kind in DEFAULT_CANDIDATES:
                 clusterer = HebbianClusterer(
                     5, language=first.language_, enrichment=kind, encoder=encoder, random_state=0
                 )
-                try:
-                    found = [
-                        clusterer.fit_predict(case.ideas.texts, embeddings=embeddings)
-                        for case, embeddings in zip(cases, rows, strict=True)
-                    ]
-                    cells.append(f"{np.mean(list(map(Contest.score, cases, found)), axis=0)[0]:.3f}")
-                except InputError:
-                    cells.append("no lexicon")
+                found = [
+                    clusterer.fit_predict(case.ideas.texts, embeddings=embeddings)
+                    for case, embeddings in zip(cases, rows, strict=True)
+                ]
+                cells.append(f"{np.mean(list(map(Contest.score, cases, found)), axis=0)[0]:.3f}")
             print("", name, "no" if encoder == "none" else "yes", *cells, "", sep=" | ", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["table", "figure", "defaults"])
+    parser.add_argument("what", choices=["table", "defaults"])
     parser.add_argument("sets", nargs="*", default=GERMAN_SETS)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     if arguments.what == "table":
-        table()
-    elif arguments.what == "figure":
-        figure(arguments.plot)
+        cases = list(contests(*arguments.sets))
+        scores = by_type(cases)
+        table(scores)
+        figure(cases, scores, arguments.plot)
     else:
         defaults(arguments.sets)
 

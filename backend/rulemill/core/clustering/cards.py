@@ -139,7 +139,7 @@ class ThemeFinder:
             np.add.at(told, pool.rows[known.any(axis=1)], known[known.any(axis=1)])
             told /= np.maximum(told.sum(axis=1, keepdims=True), 1)
             counts = KeywordMatcher(list(bags.values()), self._language).counts(self._tokens)
-            spread[:, columns] = spread_bags(self._model, bags, counts, told[:, columns], told.any(axis=1))
+            spread[:, columns] = spread_bags(self._model, bags, counts, told[:, columns], told.sum(axis=1) > 0)
         return spread
 
     def _card(
@@ -148,14 +148,14 @@ class ThemeFinder:
         pool = self._model.pool
         matcher = KeywordMatcher([terms], self._language).fit(self._tokens)
         claimed = matcher.claims(self._tokens) != NO_BAG
-        matched, labelled = claimed[pool.rows], known.any(axis=1)
+        matched, labelled = claimed[pool.rows], known.sum(axis=1) > 0
         votes = np.where(labelled[:, None], known, beliefs)[matched].sum(axis=0) / max(matched.sum(), 1)
         column = int(votes.argmax()) if len(labels) and votes.max() >= 0.5 else None
         against = matched & labelled & (known[:, column] == 0) if column is not None else np.zeros_like(matched)
         rows = most_typical(self._model.near.points, np.flatnonzero(claimed & (members > 0)))[:EXAMPLES]
 
         def examples(places: np.ndarray) -> tuple[Example, ...]:
-            return tuple(Example(int(place), matcher.spans(self._tokens, pool.rows[place], 0)) for place in places)
+            return tuple(Example(int(place), matcher.spans(self._tokens, int(pool.rows[place]), 0)) for place in places)
 
         seen = int((matched & labelled).sum())
         return Card(

@@ -147,7 +147,7 @@ class HebbianClusterer(ClusterMixin, BaseEstimator):
         paper = self.recipe == "paper"
         noise = count is None if self.noise == "auto" else bool(self.noise)
         enricher = Enricher(self.enrichment, language, self.lexicon)
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         self.language_ = language
         self.encoder_ = None if paper else theme_encoder(self.encoder, language)
         self.model_ = ThemeModel(

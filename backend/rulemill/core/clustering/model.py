@@ -61,7 +61,7 @@ class ThemeModel:
         if len(self.pool) == len(self.themes):
             return
         for derived in ("near", "walks", "wording"):
-            vars(self).pop(derived, None)
+            self.__dict__.pop(derived, None)
         self.features.update(self.pool)
         inputs = self.features.inputs(self.pool)
         self._rewire(inputs.mean())
