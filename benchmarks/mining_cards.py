@@ -33,7 +33,7 @@ def measure(name: str, show: bool) -> None:
     for count in np.diff(LABELS, prepend=0).tolist():
         for question in learner.ask(count, kind="text"):
             learner.tell(question, str(pool.labels[question.index]))
-        learner.ask(1, kind="text")  # retrains, which is no part of choosing cards
+        learner.ask(1, kind="pattern")  # retrains, which is no part of choosing cards
         start = time.process_time()
         cards = learner.ask(10, kind="pattern")
         times.append(time.process_time() - start)

@@ -53,8 +53,11 @@ def search() -> None:
 
 def as_regex(pattern: Pattern) -> re.Pattern[str]:
     """An easier job than the matcher's: it knows no constructs, and is given lower-case texts."""
-    phrases = (r"\W+".join(map(re.escape, phrase)) for phrase in pattern.phrases)
-    return re.compile(r"(?<!\w)" + r"\b[^.!?\n]*?\b".join(phrases) + r"(?!\w)")
+    # Each word comes before the test of its left edge, which lets the engine skip ahead to the literal.
+    phrases = (
+        r"\W+".join(rf"{word}(?<!\w{word})(?!\w)" for word in map(re.escape, phrase)) for phrase in pattern.phrases
+    )
+    return re.compile(r"[^.!?\n]*?".join(phrases))
 
 
 def match_rules(name: str) -> None:

@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
 kernel = njit(cache=True, nogil=True)
 
-borrowing_kernel = njit(cache=True, nogil=True, _nrt=False)
+borrowing_kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
 """For a kernel that allocates nothing. It counts no references, which cost two atomic operations per array and call.
 
 Large arrays are better made by NumPy anyway, which asks for huge pages.
 """
 
 
-def _prefetch(_typing_context: Any, array: types.Array, index: types.Integer) -> tuple[Any, Callable]:
+def _prefetch(_typing_context: Any, array: Any, index: Any) -> tuple[Any, Callable]:
     def generate(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: list[ir.Value]) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
@@ -32,5 +31,5 @@ def _prefetch(_typing_context: Any, array: types.Array, index: types.Integer) ->
     return types.void(array, index), generate
 
 
-prefetch: Callable[[np.ndarray, int], None] = intrinsic(_prefetch)
+prefetch: Any = intrinsic(_prefetch)
 """In a kernel, `prefetch(array, index)` starts to load an element into the cache. Any index is safe."""
