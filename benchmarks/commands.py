@@ -17,7 +17,7 @@ from sets import load, load_multi
 
 SETS = ("stackoverflow", "banking77", "airline_tweets", "mr", "goemotions")
 SIZES = (1000, 10_000, 100_000)
-MOST_ENCODED = 10_000
+MOST_ENCODED = 1000
 COMMANDS = ("mine", "themes --encoder none", "label --encoder none", "themes", "label")
 
 

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 from typer.testing import CliRunner
 
+from rulemill.cli import console
 from rulemill.cli.app import app
 from rulemill.core.errors import InputError
 from rulemill.files import labelling
@@ -150,3 +152,11 @@ def test_refusals_name_the_remedy(file, arguments, row, message):
 def test_help_loads_nothing_heavy():
     check = "import sys, rulemill.cli.app; print(*{'numpy', 'sklearn', 'numba', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_results_stay_on_stdout_while_a_bar_shows(monkeypatch, capsys):
+    monkeypatch.setattr(console, "stderr", Console(stderr=True, force_terminal=True))
+    with console.progress_bar("Working") as progress:
+        progress(1, 2)
+        print("result")
+    assert capsys.readouterr().out == "result\n"

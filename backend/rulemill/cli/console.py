@@ -52,6 +52,9 @@ def print_table(
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a (done, total) callback. The bar pulses until its first call, and shows on a terminal only."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+    # Rich would otherwise send what is printed meanwhile to the bar's console, and so out of the user's pipe.
+    with Progress(
+        *columns, console=stderr, transient=True, redirect_stdout=False, disable=not stderr.is_terminal
+    ) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
