@@ -9,7 +9,6 @@ import functools
 import json
 import sys
 import tempfile
-import time
 
 import numpy as np
 from datasets import Dataset
@@ -21,13 +20,12 @@ from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from umap import UMAP
 
-from recipes import head, model_name, svm, svm_grams
+from recipes import SETFIT_STEPS, head, model_name, svm, svm_grams
 from sets import CHECKPOINTS, PEER_LABELS, PEERS, Part, contest, load, split
 from themes import CONTESTS, agreement
 
 SIZES = [round(share * PEER_LABELS) for share in CHECKPOINTS]
 SEEDS = 3
-SETFIT_STEPS = 250
 
 
 @functools.cache
@@ -114,10 +112,8 @@ def fine_tuned(name: str, some: Part, test: Part) -> dict:
         settings = TrainingArguments(
             output_dir=folder, num_iterations=5, max_steps=SETFIT_STEPS, save_strategy="no", report_to="none"
         )
-        start = time.process_time()
         Trainer(model=model, args=settings, train_dataset=rows).train()
-        seconds = round(time.process_time() - start)
-    return score(test, [np.asarray(model.predict(test.texts))]) | {"cpu_seconds": seconds}
+    return score(test, [np.asarray(model.predict(test.texts))])
 
 
 def themes(name: str) -> dict[str, dict]:

@@ -9,33 +9,19 @@ import argparse
 import json
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 
 from rulemill import Learner
 from rulemill.core.text.encoder import ENGLISH, MULTILINGUAL, load_encoder, meaning
-from sets import PEER_LABELS, PEERS, load, split
+from sets import PEER_LABELS, Part, load, split
 
-TEXTS = 300
-PEER = """
-import json, sys, time
-from sentence_transformers import SentenceTransformer
-
-found = []
-for name, texts in json.load(sys.stdin):
-    model = SentenceTransformer(name, device="cpu")
-    model.encode(texts[:8])
-    start = time.process_time()
-    vectors = model.encode(texts, normalize_embeddings=True, prompt="query: " if "e5-" in name else None)
-    found.append((time.process_time() - start, vectors.tolist()))
-json.dump(found, sys.stdout)
-"""
+TEXTS = 160
 
 
-def encoders(peer_python: str) -> None:
-    jobs = [(ENGLISH, load("mr").texts[:TEXTS]), (MULTILINGUAL, load("de_10kgnad_leads").texts[:TEXTS])]
-    answer = subprocess.check_output([peer_python, "-c", PEER], input=json.dumps(jobs), text=True)
-    for (name, texts), (peer_seconds, peer_vectors) in zip(jobs, json.loads(answer), strict=True):
+def encoders(jobs: list[tuple[str, list[str]]], peer_results: list) -> None:
+    for (name, texts), (peer_seconds, peer_vectors) in zip(jobs, peer_results, strict=True):
         encoder = load_encoder(name)
         start = time.process_time()
         vectors = meaning(encoder.encode(texts))
@@ -46,8 +32,7 @@ def encoders(peer_python: str) -> None:
         )
 
 
-def refit(name: str, setfit_seconds: float) -> None:
-    pool = split(load(name))[0]
+def refit(pool: Part, setfit_seconds: float) -> None:
     learner, seconds = Learner(pool.texts, sorted(set(pool.labels)), random_state=0), []
     for count in range(PEER_LABELS - 4, PEER_LABELS + 1):
         learner.update({row: [str(pool.labels[row])] for row in range(count)}, [])
@@ -55,12 +40,21 @@ def refit(name: str, setfit_seconds: float) -> None:
         learner.classifier()
         seconds.append(time.process_time() - start)
     ours = np.median(seconds)
-    print(f"{name}: a fresh fit takes {ours:.2f} s, SetFit {setfit_seconds} s, {setfit_seconds / ours:.0f}x")
+    print(f"A fresh fit takes {ours:.2f} s, SetFit {setfit_seconds:.0f} s, {setfit_seconds / ours:.0f}x")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("peer_python")
+    command = [parser.parse_args().peer_python, Path(__file__).with_name("speed_peer.py")]
+    jobs = [(ENGLISH, load("mr").texts[:TEXTS]), (MULTILINGUAL, load("de_10kgnad_leads").texts[:TEXTS])]
+    pool = split(load("trec"))[0]
+    rows = {"text": pool.texts[:PEER_LABELS], "label": pool.labels[:PEER_LABELS].tolist()}
+    printed = subprocess.check_output(command, input=json.dumps({"encode": jobs, "train": rows}), text=True)
+    peer = json.loads(printed.splitlines()[-1])
+    encoders(jobs, peer["encode"])
+    refit(pool, peer["train"])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("peer_python")
-    encoders(parser.parse_args().peer_python)
-    for set_name, peers in json.loads(PEERS.read_text())["all_labels"].items():
-        refit(set_name, peers["setfit"]["cpu_seconds"])
+    main()

@@ -203,3 +203,10 @@ def test_bad_input_is_named_and_changes_nothing(call, cause):
     with pytest.raises(InputError, match=cause):
         call(learner)
     assert len(learner.next_texts(9)) == 5
+
+
+def test_a_handful_of_texts_may_all_have_one_label():
+    texts = ["The parcel is late again", "My parcel is lost", "Late parcel, never again", "This parcel is very late"]
+    learner = Learner(texts, ["Shipping", "Price"], settings=Settings(language="en"), random_state=0)
+    learner.update({row: ["Shipping"] for row in range(3)}, [])
+    assert learner.predict([texts[3], "Far too expensive"]) == ["Shipping", "Price"]

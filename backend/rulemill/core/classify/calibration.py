@@ -34,4 +34,4 @@ def thresholds(chances: np.ndarray) -> np.ndarray:
     ranked = -np.sort(-chances, axis=0)
     expected_f1 = 2 * ranked.cumsum(axis=0) / (np.arange(1, len(ranked) + 1)[:, None] + ranked.sum(axis=0))
     # Lipton, Elkan & Naryanaswamy (2014): for calibrated probabilities, that is half the best F1.
-    return np.maximum(expected_f1.max(axis=0) / 2, LOWEST_THRESHOLD)
+    return np.maximum(expected_f1.max(axis=0, initial=0) / 2, LOWEST_THRESHOLD)

@@ -21,6 +21,12 @@ MOST_TERM_WEIGHTS = 800_000
 """Terms times labels in one block, which keeps a stored model at a few megabytes."""
 FITTING_TEXTS = 10_000
 TEXTS_AT_ONCE = 4096
+FULL_SAMPLE = 20
+
+
+def usual_row(rows: np.ndarray) -> np.ndarray:
+    """The mean, drawn towards zero for a handful of texts, which may well share their label."""
+    return rows.sum(axis=0, dtype=np.float32) / max(len(rows), FULL_SAMPLE)
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,7 @@ class FeatureSpace:
         return cls(
             TermTable.fit(word_terms(corpus.take(rows)), size),
             TermTable.fit(character_terms([texts[row] for row in rows]), size),
-            # Just short of the mean, so that a lone text, or many equal ones, do not vanish in it.
-            embeddings[rows].sum(axis=0, dtype=np.float32) / (len(rows) + 1e-3),
+            usual_row(embeddings[rows]),
         )
 
     @property

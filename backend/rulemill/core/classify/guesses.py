@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 from sklearn.preprocessing import normalize
 
 from rulemill.core.classify.descent import Weights
-from rulemill.core.classify.features import Features, FeatureSpace
+from rulemill.core.classify.features import Features, FeatureSpace, usual_row
 from rulemill.core.classify.terms import word_terms
 from rulemill.core.text.encoder import load_encoder, meaning
 from rulemill.core.text.tokens import tokenize
@@ -72,8 +72,8 @@ def centroid_guess(sample: Features, scores: np.ndarray, shares: np.ndarray | No
 
 
 def _standardised(matrix: np.ndarray, sample: Features) -> Weights:
-    """Weights whose scores on the sample have mean 0 for each label, and variance 1 overall."""
+    """Weights whose scores on the sample have mean 0 for each label, and variance 1."""
     scores = sample.scores(matrix)
-    means = scores.mean(axis=0)
-    spread = (scores - means).std()
+    means = usual_row(scores)
+    spread = np.sqrt(np.square(scores - means).mean())
     return Weights(matrix, -means) * (1 / spread if spread > 1e-6 else 0)

@@ -111,7 +111,9 @@ class Trainer:
                 held_out[fold] = without.scores(descent.pool.take(answers.rows[fold]))
             factor, cuts = sharpness(held_out, answers.targets, self._multiple), None
             if self._multiple:
-                cuts = thresholds(probabilities(factor * weights.scores(descent.pool.take(shuffled[:SAMPLE])), True))
+                # The model is too sure of the texts that it learnt from, so their held-out scores stand in.
+                unseen = np.vstack([held_out, weights.scores(descent.pool.take(unlabelled))])
+                cuts = thresholds(probabilities(factor * unseen, True))
             return Check(probabilities(factor * held_out, self._multiple), factor, cuts)
 
         return Fit(pool.space, answers, shares, descent.scale, weights, duals[: len(answers)], check)
