@@ -90,6 +90,8 @@ def test_tabs_blind_sample_export_and_status_page(rulemill, connected, studio, e
     editor.page.goto(f"{studio.url}/projects/{project.id}/data?tab={project.tabs()['Label next']['id']}")
     expect(editor.page.get_by_text("Tasks: 16 /")).to_be_visible()
     editor.screenshot("tabs")
+    editor.label_as_displayed()
+    assert any(task["data"]["text"] in editor.view.inner_text() for task in members[0])
 
     labelled = 101 + len(blind) + 1
     bulk = [task["id"] for task in open_tasks(project) if task["predictions_score"]][:5]

@@ -23,6 +23,11 @@ class Editor:
         self.page.get_by_role("button", name="Label All Tasks").click()
         self._wait_for_editor()
 
+    def label_as_displayed(self):
+        self.page.get_by_label("Toggle open").click()
+        self.page.get_by_role("button", name="Label Tasks As Displayed").click()
+        self._wait_for_editor()
+
     def _wait_for_editor(self):
         expect(self.page.locator(".lsf-main-view__annotation")).to_be_visible()
         self.wait_for_hotkeys()

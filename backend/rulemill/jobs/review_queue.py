@@ -55,7 +55,9 @@ def update_queue(shop: Workshop, project: Project, review_id: int, ledger: Ledge
         score = _FORM_SCORE if is_blank_form else places / 100
         if match:
             unclaimed.remove(match)
-            review.show(match, _refreshed(match.face, proposal))
+            if not match.has_draft:
+                # The suggested name stays, for that is how an answer tells a typed name from it.
+                review.show(match, proposal.model_copy(update={"uid": match.face.uid, "name": match.face.name}))
             review.rank(match, score)
         else:
             new.append((proposal.model_copy(update={"uid": proposal.uid or uuid4().hex}), score))
@@ -66,13 +68,6 @@ def update_queue(shop: Workshop, project: Project, review_id: int, ledger: Ledge
         for rank, (face, score) in enumerate(new)
         if rank < max(3, len(new) - held_back) or face.kind == "own"
     )
-
-
-def _refreshed(shown: Face, proposal: Face) -> Face:
-    """The words and the name stay as they were shown, for an answer is read against them."""
-    if proposal.terms != shown.terms:
-        return shown.model_copy(update={"options": proposal.options})
-    return proposal.model_copy(update={"uid": shown.uid, "name": shown.name})
 
 
 def _retire(shop: Workshop, project: Project, review: Review, stale: Sequence[PostedCard]) -> int:

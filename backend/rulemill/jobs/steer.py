@@ -13,6 +13,7 @@ from rulemill.jobs.scheduler import Step
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project, Task
 from rulemill.studio import tabs
+from rulemill.studio.schema import read_schema
 
 LANE_SIZE = 16
 """Few, because each was picked by the model of its day; enough for an annotator never to run dry."""
@@ -56,7 +57,7 @@ def _lanes(shop: Workshop, project: Project, report: State) -> list[str]:
     titles = {tab: title for tab, title in tabs.TITLES.items() if tab not in made}
     titles |= {tab: f"Label next: {shop.studio.user_name(person)}" for tab, person in own.items() if tab not in made}
     if titles:
-        tabs.ensure_tabs(shop.studio, project.id, titles)
+        tabs.ensure_tabs(shop.studio, project.id, read_schema(project.label_config), titles)
         made += titles
     return [tabs.LABEL_NEXT, *own]
 

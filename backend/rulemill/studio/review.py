@@ -42,6 +42,8 @@ class Review:
         )
 
     def show(self, card: PostedCard, face: Face) -> None:
+        if face.terms != card.face.terms and card.prediction_id is not None:
+            self._studio.update_prediction(card.prediction_id, {"result": face.prediction(0)["result"]})
         if face != card.face:
             self._studio.update_task(card.task_id, face.data())
 

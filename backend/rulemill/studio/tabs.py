@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from rulemill.studio.annotations import Json
 from rulemill.studio.api import Studio, task_filter
 from rulemill.studio.predictions import TAB_PREFIX
+from rulemill.studio.schema import Schema
 
 LABEL_NEXT = f"{TAB_PREFIX}label next."
 BLIND_SAMPLE = f"{TAB_PREFIX}blind sample."
@@ -39,17 +40,18 @@ def label_next_of(annotator: int) -> str:
     return f"{TAB_PREFIX}label next {annotator}."
 
 
-def ensure_tabs(studio: Studio, project_id: int, titles: Mapping[str, str]) -> None:
+def ensure_tabs(studio: Studio, project_id: int, schema: Schema, titles: Mapping[str, str]) -> None:
     """Add the tabs, given by version, that the project lacks."""
     views = studio.client.get("/api/dm/views/", project=project_id)
+    widths = {f"tasks:data.{source.fields[0].template.lstrip('$')}": 700 for source in schema.sources}
     if not views:
         # Label Studio shows its default tab only while there is no other.
-        _add(studio, project_id, "All tasks", [], "tasks:id", _CLUTTER)
+        _add(studio, project_id, "All tasks", [], "tasks:id", _CLUTTER, widths)
     present = [item["value"] for view in views for item in view["data"].get("filters", {}).get("items", [])]
     for version, title in titles.items():
         if [version] not in present:
             member = task_filter("predictions_model_versions", "contains", "List", [version])
-            _add(studio, project_id, title, [member], "tasks:updated_at", [*_CLUTTER, "predictions_score"])
+            _add(studio, project_id, title, [member], "tasks:updated_at", [*_CLUTTER, "predictions_score"], widths)
 
 
 def ensure_review_tab(studio: Studio, review_id: int) -> None:
@@ -65,7 +67,7 @@ def _add(
     filters: list[Json],
     ordering: str,
     hidden: Sequence[str],
-    widths: Json | None = None,
+    widths: Json,
 ) -> None:
     columns = [f"tasks:{column}" for column in hidden]
     data = {
@@ -75,6 +77,6 @@ def _add(
         "filters": {"conjunction": "and", "items": filters},
         "ordering": [ordering],
         "hiddenColumns": {"explore": columns, "labeling": [*columns, "tasks:completed_at", "tasks:annotators"]},
-        "columnsWidth": widths or {},
+        "columnsWidth": widths,
     }
     studio.client.call("POST", "/api/dm/views/", {"project": project_id, "data": data})

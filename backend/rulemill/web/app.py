@@ -45,6 +45,8 @@ def create_app(service: Service, studio_url: str, *, on_loopback: bool) -> Flask
             time.perf_counter() - g.started
         )
         response.headers.extend(guard.HEADERS)
+        if response.status_code == 401:
+            response.headers["WWW-Authenticate"] = 'Basic realm="Rulemill"'
         return response
 
     @app.route("/health")

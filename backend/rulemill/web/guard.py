@@ -4,7 +4,7 @@ import hmac
 import ipaddress
 import re
 
-from flask import Request, Response, abort
+from flask import Request, abort
 
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
@@ -32,8 +32,7 @@ def has_password(request: Request, secret: str) -> bool:
 
 def demand_password(request: Request, secret: str) -> None:
     if not has_password(request, secret):
-        message = '{"error": "This needs the password that `rulemill secret` prints, with any user name."}'
-        abort(Response(message, 401, {"WWW-Authenticate": 'Basic realm="Rulemill"'}, mimetype="application/json"))
+        abort(401, "This needs the password that `rulemill secret` prints, with any user name.")
 
 
 def admit(request: Request, secret: str, *, on_loopback: bool) -> None:
