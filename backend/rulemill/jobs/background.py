@@ -1,4 +1,4 @@
-"""What runs beside the web server on one machine: a private Redis, and two workers."""
+"""What runs beside the web server on one machine: a private Redis, and the workers."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from redis import RedisError
 
 from rulemill.config import Config
 from rulemill.jobs.children import Children
-from rulemill.jobs.scheduler import QUICK, SLOW, connect
+from rulemill.jobs.scheduler import QUEUES, connect
 
 _REDIS_START_SECONDS = 20
 
@@ -31,5 +31,5 @@ def background(config: Config, *, workers: bool) -> Iterator[None]:
                 time.sleep(0.05)
         if workers:
             # One for each queue, so that a new label never waits for mining or embedding.
-            running.enter_context(Children([["rulemill.jobs.worker", queue] for queue in (QUICK, SLOW)]))
+            running.enter_context(Children([["rulemill.jobs.worker", queue] for queue in QUEUES]))
         yield

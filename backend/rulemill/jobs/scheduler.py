@@ -20,7 +20,9 @@ from rulemill.jobs.private_redis import socket_path
 SHARDS = 4
 """Embedding and scoring are split by task id into this many steps, which workers run side by side."""
 
-QUICK, SLOW = "rulemill-quick", "rulemill-slow"
+QUICK, STUDIO, SLOW = QUEUES = ("quick", "studio", "slow")
+"""For the model and the tabs; for waiting on Label Studio; for embedding and mining."""
+
 HEARTBEAT_SECONDS = 2
 
 _WORKERS = "rulemill:workers"
@@ -59,7 +61,7 @@ def connect(config: Config, timeout: float | None = None) -> Redis:
 class Scheduler:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        self.queues = {name: Queue(name, connection=redis, serializer=JSONSerializer) for name in (QUICK, SLOW)}
+        self.queues = {name: Queue(f"rulemill-{name}", connection=redis, serializer=JSONSerializer) for name in QUEUES}
 
     def request(self, step: Step, project_id: int, reason: Reason = Reason.ANYTHING) -> None:
         for part in step.parts:
@@ -106,7 +108,8 @@ class Scheduler:
         return [worker.decode().rpartition(" ")[0] for worker in workers]
 
     def _queue(self, part: str) -> Queue:
-        return self.queues[QUICK if part in (Step.WIRE, Step.LEARN) else SLOW]
+        step = part.partition("-")[0]
+        return self.queues[STUDIO if step == Step.PUBLISH else SLOW if step in (Step.EMBED, Step.PROPOSE) else QUICK]
 
 
 def _reasons_key(part: str, project_id: int) -> str:

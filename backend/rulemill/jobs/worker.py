@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from rulemill.config import Config, load_config
 from rulemill.jobs.children import when_input_ends
 from rulemill.jobs.lease import describe
-from rulemill.jobs.scheduler import HEARTBEAT_SECONDS, QUICK, SLOW, connect
+from rulemill.jobs.scheduler import HEARTBEAT_SECONDS, QUEUES, connect
 from rulemill.jobs.steps import run_step, tick
 from rulemill.jobs.workshop import Workshop
 from rulemill.logs import configure_logs
@@ -45,7 +45,7 @@ def new_worker(shop: Workshop, queues: Sequence[str], on_stop: Callable[[], None
     return Worker(queues, connection=connect(shop.config), serializer=JSONSerializer, job_class=StepJob)
 
 
-def work(config: Config, queues: Sequence[str] = (QUICK, SLOW)) -> None:
+def work(config: Config, queues: Sequence[str] = (QUEUES)) -> None:
     """Until SIGINT or SIGTERM, after which the running step may finish. Earlier queues come first."""
     shop, stopping = Workshop(config), threading.Event()
     threading.Thread(target=_keep_time, args=(shop, stopping), daemon=True).start()
