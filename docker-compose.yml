@@ -1,4 +1,4 @@
-# Label Studio, Rulemill, two workers, Redis and PostgreSQL. `make up` writes the secrets to .env and starts them.
+# Label Studio, Rulemill, three workers, Redis and PostgreSQL. `make up` writes the secrets to .env and starts them.
 
 x-rulemill: &rulemill
   build: .
@@ -61,13 +61,19 @@ services:
       <<: *checks
       test: [CMD, python3, -c, "import urllib.request as u; u.urlopen('http://localhost:9090/health')"]
 
-  worker:
+  worker: &worker
     <<: *rulemill
     command: [rulemill, worker]
     deploy: {replicas: 2}
     healthcheck:
       <<: *checks
       test: [CMD, rulemill, worker, --check]
+
+  # So that a new label never waits for mining or embedding.
+  quick-worker:
+    <<: *worker
+    command: [rulemill, worker, --queue, quick]
+    deploy: {replicas: 1}
 
   redis:
     image: redis:7-alpine

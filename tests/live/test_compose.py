@@ -78,7 +78,7 @@ def test_its_commands_make_a_cluster_that_outlives_kills_and_outages(services, s
     try:
         redis = start_redis()
         (web, _), (second_web, _) = start("backend", "web"), start("backend", "second-web")
-        (node, first_worker), (_, second_worker) = start("worker", "worker"), start("worker", "second-worker")
+        (node, first_worker), (_, second_worker) = start("quick-worker", "worker"), start("worker", "second-worker")
         eventually(lambda: is_healthy("redis", os.environ | services["redis"]["environment"]))
         eventually(lambda: web.is_up() and second_web.is_up() and is_healthy("worker", node.environment()))
         project, text = new_project(labelled=30, size=40), {"text": "I cannot log in to my account"}

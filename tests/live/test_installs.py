@@ -64,7 +64,7 @@ def test_label_studio_ml_starts_it(studio, new_project, tmp_path):
         store = eventually(lambda: picked(project.next_task()["predictions"][0]) and commands.json("status"), every=2)
         [shown] = project.next_task()["predictions"]
         assert shown["model_version"].startswith("rulemill-")
-        assert store["workers"] == 2
+        assert store["workers"] == 3
 
         project.call("DELETE", f"/api/annotations/{project.tasks()[0]['annotations'][0]['id']}/")
         eventually(lambda: commands.json("status")["projects"][0]["labelled"] == 29)
@@ -104,7 +104,7 @@ def test_the_demo_starts_twice_and_ctrl_c_stops_everything(studio, tmp_path):
         finally:
             demo.send_signal(signal.SIGINT)
         assert demo.wait(60) == 0
-        assert len(children) == 4, "Label Studio, Redis and two workers"
+        assert len(children) == 5, "Label Studio, Redis and three workers"
         assert all(is_gone(int(child)) for child in children)
         with pytest.raises(httpx.ConnectError):
             httpx.get(url)

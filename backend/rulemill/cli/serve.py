@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -28,11 +28,12 @@ def serve(
 
 
 def worker(
+    queue: Annotated[Literal["quick", "studio", "slow"] | None, typer.Option(help="Serve only this queue.")] = None,
     check: Annotated[bool, typer.Option("--check", help="Only ask whether a worker on this host is alive.")] = False,
 ) -> None:
     """Run one more worker."""
     from rulemill.config import load_config
-    from rulemill.jobs.scheduler import Scheduler, connect
+    from rulemill.jobs.scheduler import QUEUES, Scheduler, connect
 
     config = load_config()
     if check:
@@ -43,4 +44,4 @@ def worker(
     from rulemill.logs import configure_logs
 
     configure_logs()
-    work(config)
+    work(config, [queue] if queue else QUEUES)

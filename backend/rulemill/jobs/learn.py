@@ -9,6 +9,7 @@ from rulemill.core.state import pack
 from rulemill.jobs.embed import choose_encoder, is_about_to_be_ready
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import inputs_of
+from rulemill.jobs.publish import OVERHAUL
 from rulemill.jobs.read_cards import read_cards
 from rulemill.jobs.read_tasks import read_changes, read_new_page, read_next_ids, reconcile, take_config
 from rulemill.jobs.scheduler import Reason, Step
@@ -45,7 +46,7 @@ def learn(shop: Workshop, project: Project, turn: Turn) -> None:
         shop.scheduler.request(Step.EMBED, project.id)
     elif has_changed or checks_all:
         for step in (Step.PUBLISH, Step.STEER, Step.PROPOSE, Step.EMBED):
-            shop.scheduler.request(step, project.id)
+            shop.scheduler.request(step, project.id, Reason.ANYTHING if checks_all else Reason.LABELS)
     elif Reason.LABELS in turn.reasons:
         shop.scheduler.request(Step.STEER, project.id)  # A skipped task leaves its tab.
 
@@ -94,6 +95,8 @@ def refit(shop: Workshop, project: Project, *, still_reading: bool = False) -> b
         state=state,
     )
     shop.store.models.add(model)
+    if not (last and last.labelled != model.labelled and last.inputs.endswith(ledger.digest)):
+        shop.store.projects.save_report(project.id, OVERHAUL, {"at": model.created_at})
     log.info("new model", project=project.id, version=model.version, labelled=model.labelled)
     return True
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 
-from rulemill.jobs.scheduler import SHARDS
+from rulemill.jobs.scheduler import SHARDS, Reason
 from rulemill.jobs.serving import predictions
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project, Shown, Task
@@ -24,6 +24,10 @@ OPEN_GRACE = 6 * 3600
 RECHECK_TAB, RECHECK = 60, 3600
 """Seconds between looks, since deleting predictions in bulk leaves no trace on tasks."""
 
+OVERHAUL = "overhaul"
+"""The report of when the model last changed for another reason than more labels, such as a new rule."""
+
+_PAUSE_SECONDS, _OVERHAUL_SECONDS = 10, 60
 _SLICE_TASKS = 500
 _SLICE_REQUESTS = 25
 
@@ -39,6 +43,10 @@ class Plan:
     @property
     def requests(self) -> int:
         return len(self.update) + len(self.delete)
+
+    @property
+    def moves(self) -> bool:
+        return any("model_version" in changes for changes in self.update.values())
 
 
 def plan(stored: Sequence[Stored], wanted: Json, title: str, tab: str, task: Task, now: float) -> Plan:
@@ -91,13 +99,17 @@ def publish(shop: Workshop, project: Project, turn: Turn) -> None:
         stored = [Stored(**each) for each in shown.predictions]
         return plan(stored, wanted[shown.task_id], project.backend_title or "", shown.tab, tasks[shown.task_id], now)
 
-    settled, chosen, budget = [], [], _SLICE_REQUESTS
+    is_held_back = _people_are_labelling(shop, project, now)
+    settled, chosen, waiting, budget = [], [], False, _SLICE_REQUESTS
     for shown, made in sorted(((shown, plan_for(shown)) for shown, _ in due), key=lambda pair: _urgency(*pair)):
+        may_wait = is_held_back and made.update and not made.moves
         if not (made.create or made.requests or 0 < shown.due_at <= now):
             settled.append(shown)
-        elif budget > 0 or not made.requests:
+        elif (budget > 0 or not made.requests) and not (may_wait and Reason.ANYTHING not in turn.reasons):
             chosen.append(shown)
             budget -= made.requests
+        else:
+            waiting = waiting or not may_wait
     _carry_out(shop, project, chosen, plan_for)
 
     finished = []
@@ -109,15 +121,26 @@ def publish(shop: Workshop, project: Project, turn: Turn) -> None:
             shown.due_at = min(shown.due_at, look_again_at) if shown.due_at > now else look_again_at
     shop.store.shown.mark_checked([*settled, *chosen])
     shop.store.shown.release(project.id, finished)
-    turn.has_more = len(settled) + len(chosen) < len(due) or len(due) == _SLICE_TASKS
+    turn.has_more = waiting or (len(due) == _SLICE_TASKS and not is_held_back)
+
+
+def _people_are_labelling(shop: Workshop, project: Project, now: float) -> bool:
+    """Each label shifts many predictions, and writing them all would slow Label Studio down for those people.
+
+    Until they pause, only the timer's runs write such changes, a slice at a time.
+    """
+    overhauled_at = shop.store.projects.report(project.id, OVERHAUL).get("at", 0)
+    return (
+        now - shop.store.models.all(project.id)[0].created_at < _PAUSE_SECONDS
+        and now - overhauled_at > _OVERHAUL_SECONDS
+    )
 
 
 def _urgency(shown: Shown, made: Plan) -> tuple[bool, bool, int]:
     """Tabs first, then other labels before other scores, then in the order in which people meet the tasks."""
-    moves = any("model_version" in changes for changes in made.update.values())
     known = {each["id"]: each["content"] for each in shown.predictions}
     relabels = any("result" in changes and content(changes) != known[each] for each, changes in made.update.items())
-    return not moves, not relabels, shown.task_id
+    return not made.moves, not relabels, shown.task_id
 
 
 def _carry_out(shop: Workshop, project: Project, chosen: Sequence[Shown], plan_for: Callable[[Shown], Plan]) -> None:

@@ -97,7 +97,8 @@ class Scheduler:
 
     def heartbeat(self) -> None:
         now, worker = time.time(), f"{socket.gethostname()} {os.getpid()}"
-        self.redis.pipeline().zadd(_WORKERS, {worker: now}).zremrangebyscore(_WORKERS, 0, now - 3600).execute()
+        self.redis.zadd(_WORKERS, {worker: now})
+        self.redis.zremrangebyscore(_WORKERS, 0, now - 3600)
 
     def live_workers(self) -> list[str] | None:
         """The host of each; None if Redis does not answer."""

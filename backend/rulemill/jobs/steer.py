@@ -9,7 +9,7 @@ from rulemill.core.state import State, digest
 from rulemill.jobs.blind import is_waiting
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import Pool, inputs_of
-from rulemill.jobs.scheduler import Step
+from rulemill.jobs.scheduler import Reason, Step
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project, Task
 from rulemill.studio import tabs
@@ -46,7 +46,7 @@ def steer(shop: Workshop, project: Project, turn: Turn) -> None:
         stages = [(tab, task.id, is_waiting(task), task.confirmed) for tab, task in store.shown.on_tabs(project.id)]
         report["state"] = digest(inputs_of(project, ledger), lanes, sorted(stages))
         store.projects.save_report(project.id, REPORT, report)
-    shop.scheduler.request(Step.PUBLISH, project.id)
+    shop.scheduler.request(Step.PUBLISH, project.id, Reason.LABELS)
 
 
 def _lanes(shop: Workshop, project: Project, report: State) -> list[str]:

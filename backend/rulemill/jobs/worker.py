@@ -13,12 +13,13 @@ from redis import RedisError
 from rq import SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.worker import DequeueStrategy
 from sqlalchemy.exc import SQLAlchemyError
 
 from rulemill.config import Config, load_config
 from rulemill.jobs.children import when_input_ends
 from rulemill.jobs.lease import describe
-from rulemill.jobs.scheduler import HEARTBEAT_SECONDS, QUEUES, connect
+from rulemill.jobs.scheduler import HEARTBEAT_SECONDS, connect
 from rulemill.jobs.steps import run_step, tick
 from rulemill.jobs.workshop import Workshop
 from rulemill.logs import configure_logs
@@ -42,11 +43,12 @@ def new_worker(shop: Workshop, queues: Sequence[str], on_stop: Callable[[], None
         def subscribe(self) -> None:
             """RQ's remote commands are not used, and closing their channel can hold up a shutdown for a minute."""
 
-    return Worker(queues, connection=connect(shop.config), serializer=JSONSerializer, job_class=StepJob)
+    names = [shop.scheduler.queues[queue].name for queue in queues]
+    return Worker(names, connection=connect(shop.config), serializer=JSONSerializer, job_class=StepJob)
 
 
-def work(config: Config, queues: Sequence[str] = (QUEUES)) -> None:
-    """Until SIGINT or SIGTERM, after which the running step may finish. Earlier queues come first."""
+def work(config: Config, queues: Sequence[str]) -> None:
+    """Until SIGINT or SIGTERM, after which the running step may finish. It takes the queues in turn."""
     shop, stopping = Workshop(config), threading.Event()
     threading.Thread(target=_keep_time, args=(shop, stopping), daemon=True).start()
     log.info("worker ready", queues=list(queues), pid=os.getpid())
@@ -54,7 +56,9 @@ def work(config: Config, queues: Sequence[str] = (QUEUES)) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         try:
-            new_worker(shop, queues, stopping.set).work(logging_level="WARNING")
+            new_worker(shop, queues, stopping.set).work(
+                logging_level="WARNING", dequeue_strategy=DequeueStrategy.ROUND_ROBIN
+            )
         except RedisError as error:
             log.warning("no Redis", error=describe(error))
         stopping.wait(1)

@@ -23,7 +23,8 @@ from rulemill.web.metrics import Metrics
 MAX_BODY_BYTES = 32 * 2**20
 
 Body = TypeVar("Body", bound=BaseModel)
-Answer = tuple[dict[str, Any], int | str]
+Answer = tuple[dict[str, Any], Any]
+"""A JSON body, and a status as a number or a whole line."""
 
 log = structlog.get_logger(__name__)
 
