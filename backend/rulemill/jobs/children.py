@@ -1,5 +1,6 @@
 """Child processes that are restarted when they die, and never outlive their parent."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -18,7 +19,7 @@ def when_input_ends(action: Callable[[], object]) -> None:
 
     def wait() -> None:
         # Unbuffered, because a daemon thread that holds the buffer's lock aborts the interpreter's exit.
-        while sys.stdin.buffer.raw.read(1):  # type: ignore[attr-defined]
+        while os.read(sys.stdin.fileno(), 1):
             pass
         action()
 

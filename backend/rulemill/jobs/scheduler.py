@@ -88,7 +88,7 @@ class Scheduler:
 
     def take_reasons(self, part: str, project_id: int) -> set[str]:
         key = _reasons_key(part, project_id)
-        reasons, _ = self.redis.pipeline().smembers(key).delete(key).execute()
+        reasons: Any = self.redis.spop(key, len(Reason))
         return {reason.decode() for reason in reasons}
 
     def claim_tick(self, seconds: float) -> bool:

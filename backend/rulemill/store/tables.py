@@ -13,8 +13,8 @@ class Base(MappedAsDataclass, DeclarativeBase, kw_only=True):
     type_annotation_map: ClassVar = {str: Text, int: BigInteger, float: Double, Json: JSON, list[Json]: JSON}
 
 
-def _project_key() -> Any:
-    return mapped_column(ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True)
+def _of_project() -> ForeignKey:
+    return ForeignKey("projects.id", ondelete="CASCADE")
 
 
 def _goes_with_task() -> ForeignKeyConstraint:
@@ -70,7 +70,7 @@ class Task(Base):
         Index("tasks_by_time", "project_id", "annotated_at"),
     )
 
-    project_id: Mapped[int] = _project_key()
+    project_id: Mapped[int] = mapped_column(_of_project(), primary_key=True)
     id: Mapped[int] = mapped_column(primary_key=True)
     draw: Mapped[float]
     """A fixed random number in [0, 1), so that any sample is the tasks below a threshold."""
@@ -102,8 +102,8 @@ class TaskText(Base):
     source: Mapped[str] = mapped_column(primary_key=True)
     rank: Mapped[float]
     """The task's draw, less one if it is labelled: the order in which texts are embedded and sampled."""
-    encoder: Mapped[str] = mapped_column(default="")
     text: Mapped[str]
+    encoder: Mapped[str] = mapped_column(default="")
     vector: Mapped[bytes | None] = mapped_column(default=None)
 
 
@@ -127,7 +127,7 @@ class CardRow(Base):
 
     __tablename__ = "cards"
 
-    project_id: Mapped[int] = _project_key()
+    project_id: Mapped[int] = mapped_column(_of_project(), primary_key=True)
     uid: Mapped[str] = mapped_column(primary_key=True)
     review_id: Mapped[int]
     task_id: Mapped[int]
@@ -152,7 +152,7 @@ class WrittenRuling(Base):
 class Model(Base):
     __tablename__ = "models"
 
-    project_id: Mapped[int] = _project_key()
+    project_id: Mapped[int] = mapped_column(_of_project(), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     version: Mapped[str]
     inputs: Mapped[str]
@@ -168,7 +168,7 @@ class Report(Base):
 
     __tablename__ = "reports"
 
-    project_id: Mapped[int] = _project_key()
+    project_id: Mapped[int] = mapped_column(_of_project(), primary_key=True)
     name: Mapped[str] = mapped_column(primary_key=True)
     state: Mapped[bytes]
 

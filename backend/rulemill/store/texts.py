@@ -29,7 +29,8 @@ _STORED = select(TaskText.task_id, TaskText.source, TaskText.text, TaskText.enco
 
 class Texts(Repository):
     def by_task(self, project_id: int, source: str, task_ids: Iterable[int]) -> dict[int, StoredText]:
-        ids, found = list(task_ids), {}
+        ids = list(task_ids)
+        found: dict[int, StoredText] = {}
         with self._transaction() as session:
             for start in range(0, len(ids), _IDS_PER_QUERY):
                 wanted = TaskText.task_id.in_(ids[start : start + _IDS_PER_QUERY])
