@@ -140,15 +140,23 @@ def test_naming_themes_makes_labels_and_pre_annotations(rulemill, connected, edi
     review, before = project.review(), project.config()
     assert rulemill.predict(project, {"text": NEW})["result"] == []
 
-    first, second, *_ = eventually(lambda: len(cards := review.open_cards("keywords")) > 1 and cards)
+    first, second, third, *_ = eventually(lambda: len(cards := review.open_cards("keywords")) > 2 and cards)
     review.answer(first, name="R&D <new>")
     review.answer(second, name="r&d <NEW>")
+    review.answer(third, name="Third")
 
-    eventually(lambda: len(rulemill.status(project)["questions"][0]["rules"]) == 2)
-    assert project.config().replace('\n    <Choice value="R&amp;D &lt;new&gt;"/>', "") == before
+    eventually(lambda: len(rulemill.status(project)["questions"][0]["rules"]) == 3)
+    assert (
+        project.config().replace('\n    <Choice value="R&amp;D &lt;new&gt;"/>\n    <Choice value="Third"/>', "")
+        == before
+    )
     for card in (first, second):
         text = {"text": card["data"]["card"]["excerpts"][0]["text"]}
         eventually(lambda text=text: picked(rulemill.predict(project, text)) == ["R&D <new>"])
+    eventually(
+        lambda: (now := rulemill.status(project)["questions"][0])["rules"][2]["covers"] and now["coverage"].get("none")
+    )
+    assert "cards" in rulemill.status(project)["questions"][0]["advice"], "other themes still wait for a name"
     [task_id] = project.add([{"data": text}])
     editor.open_task(project, task_id)
     assert editor.ticked() == ["R&D <new>"]

@@ -50,6 +50,10 @@ class Ledger:
         """The accepted ones, disabled or not."""
         return [ruling for ruling in self.latest.values() if ruling.kind != "label" and ruling.label is not None]
 
+    def named_on_cards(self, question: Question) -> frozenset[str]:
+        named = (rule for rule in self.rules() if rule.question == question.name and rule.is_new_label and rule.enabled)
+        return frozenset(option.name for rule in named if (option := self.option(question, rule.label)))
+
     def decisions(self, question: Question) -> list[Decision]:
         """For the learner. A rule that is disabled, replaced or without its label is a rejection: not asked again."""
         decisions = []

@@ -45,6 +45,8 @@ class _Setup:
     """What a Learner cannot change once it is made."""
 
     options: tuple[Option, ...]
+    discovered: frozenset[str]
+    """The Learner gets these by way of their rules, which tells it that there may be more themes to name."""
     multiple: bool
     settings: Settings
 
@@ -131,7 +133,7 @@ class Pool:
         else:
             self._learner = Learner(
                 texts,
-                [option.name for option in self.setup.options],
+                [option.name for option in self.setup.options if option.name not in self.setup.discovered],
                 hints={option.name: option.hint for option in self.setup.options if option.hint},
                 multiple=self.setup.multiple,
                 settings=self.setup.settings,
@@ -203,6 +205,7 @@ class Pools:
         encoder = encoder_in_use(project)
         setup = _Setup(
             options=tuple(option for option in question.options if option.is_leaf or option.name in used),
+            discovered=ledger.named_on_cards(question),
             # A Taxonomy allows several paths unless it says otherwise, yet most teams pick one.
             multiple=question.multiple and (question.kind != "taxonomy" or any(len(kind) > 1 for kind in kinds)),
             settings=Settings.model_validate(project.settings | {"encoder": encoder or "none"}),
