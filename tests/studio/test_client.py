@@ -75,3 +75,17 @@ def test_a_redirect_is_not_followed():
     studio, calls = client(lambda _: httpx.Response(303, headers={"Location": "http://other.invalid/"}))
     assert Studio(studio).file_text(1, "s3://bucket/a.txt") == ""
     assert [call.url.host for call in calls] == ["studio.invalid"]
+
+
+def test_an_import_that_lost_its_annotations_is_made_again():
+    counts = iter([0, 1])
+
+    def answer(request):
+        is_import = request.url.path.endswith("/import")
+        return httpx.Response(
+            201, json={"task_ids": [7], "annotation_count": next(counts), "prediction_count": 0} if is_import else {}
+        )
+
+    studio, calls = client(answer)
+    Studio(studio).import_tasks(1, [{"data": {}, "annotations": [{"result": []}]}])
+    assert [call.url.path.rpartition("/")[2] for call in calls] == ["import", "actions", "import"]

@@ -92,7 +92,14 @@ class RealProject:
         self.studio.http.delete(f"/api/projects/{self.id}/")
 
     def add(self, tasks):
-        return self.call("POST", f"/api/projects/{self.id}/import", list(tasks), return_task_ids="true")["task_ids"]
+        """Label Studio drops an import's annotations and predictions when its SQLite is busy; then try again."""
+        made = self.call("POST", f"/api/projects/{self.id}/import", tasks, return_task_ids="true")
+        if made["annotation_count"] + made["prediction_count"] or not any(
+            task.get("annotations") or task.get("predictions") for task in tasks
+        ):
+            return made["task_ids"]
+        self.act("delete_tasks", made["task_ids"])
+        return self.add(tasks)
 
     def tasks(self, **params):
         return self.call("GET", "/api/tasks/", **{"project": self.id, "page_size": 5000, "fields": "all"} | params)[

@@ -1,6 +1,6 @@
 """Brings the store up to date with the review project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import structlog
 
@@ -20,8 +20,10 @@ def read_cards(shop: Workshop, project: Project) -> None:
         return
     review = Review(shop.studio, project.review_id)
     known, posted = {row.uid: row for row in shop.store.cards.all(project.id)}, _by_uid(review)
-    if lost := [row for row in known.values() if row.ruling and row.review_id != review.id and row.uid not in posted]:
+    if lost := _lost(known.values(), review, posted):
         # The review project was deleted. Its answers come back in the new one, where they can be changed again.
+        for bare in (posted[row.uid] for row in lost if row.uid in posted):
+            review.delete(bare)
         review.restore((row.data, row.annotations) for row in lost)
         posted = _by_uid(review)
     if deleted := _deleted_tasks(shop, project, [card.face for card in posted.values()]):
@@ -32,6 +34,12 @@ def read_cards(shop: Workshop, project: Project) -> None:
     shop.store.cards.save([row for row in rows if row != known.get(row.uid)])
     shop.store.cards.remove(project.id, known.keys() - posted.keys() - {row.uid for row in lost})
     _add_new_labels(shop, project, rows)
+
+
+def _lost(rows: Iterable[CardRow], review: Review, posted: Mapping[str, PostedCard]) -> list[CardRow]:
+    """Answered in an earlier review project, and not yet here with that answer."""
+    whole = {uid for uid, card in posted.items() if card.annotations}
+    return [row for row in rows if row.ruling and row.review_id != review.id and row.uid not in whole]
 
 
 def _by_uid(review: Review) -> dict[str, PostedCard]:

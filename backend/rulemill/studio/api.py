@@ -16,6 +16,7 @@ from rulemill.studio.annotations import Json
 from rulemill.studio.client import Client, NotFoundError, StudioError
 
 PAGE_SIZE = 1000
+_IMPORT_TRIES = 5
 
 # Naming fields spares Label Studio its counts, which are slow in a large project.
 _PROJECT_FIELDS = "id,created_at,title,description,label_config,model_version,show_collab_predictions"
@@ -130,8 +131,22 @@ class Studio:
         return [task for page in self.pages(project_id, fields=f"{_TASK_FIELDS},drafts") for task in page.tasks]
 
     def import_tasks(self, project_id: int, tasks: Sequence[Json]) -> None:
-        for start in range(0, len(tasks), 5 * PAGE_SIZE):
-            self.client.call("POST", f"/api/projects/{project_id}/import", tasks[start : start + 5 * PAGE_SIZE])
+        for start in range(0, len(tasks), PAGE_SIZE):
+            self._import_whole(project_id, tasks[start : start + PAGE_SIZE])
+
+    def _import_whole(self, project_id: int, tasks: Sequence[Json]) -> None:
+        """When its SQLite is busy, Label Studio starts an import again, by then without annotations and predictions."""
+        sent = [sum(len(task.get(part, ())) for task in tasks) for part in ("annotations", "predictions")]
+        for _ in range(_IMPORT_TRIES):
+            made = self.client.call(
+                "POST", f"/api/projects/{project_id}/import", tasks, params={"return_task_ids": True}
+            )
+            # Other editions import in the background, and report no counts.
+            if "task_ids" not in made or [made["annotation_count"], made["prediction_count"]] == sent:
+                return
+            selection = {"selectedItems": {"all": False, "included": made["task_ids"]}}
+            self.client.call("POST", "/api/dm/actions", selection, params={"id": "delete_tasks", "project": project_id})
+        raise StudioError("Label Studio keeps dropping the annotations or predictions of an import. Try again.")
 
     def update_task(self, task_id: int, data: Json) -> None:
         self._unless_gone("PATCH", f"/api/tasks/{task_id}/", {"data": data})
