@@ -24,7 +24,7 @@ from rulemill.core.text.tokens import tokenize
 
 _COUNTER_EXAMPLES = 2
 _MOST_REPEATED = 0.5
-"""A card is not asked if this share of its words has been on others."""
+"""A card is not asked if this share of its words, or of its texts in one batch, has been on others."""
 
 
 class ThemeFinder:
@@ -95,13 +95,17 @@ class ThemeFinder:
             unexplained *= 1 - beliefs[pool.firsts].max(axis=1) / 2
             unexplained[pool.rows[known.any(axis=1)]] = 0
         cards: list[Card] = []
+        offered = np.zeros(len(pool), bool)
         for members in proposals(self._model, unexplained, times_shown):
             if len(cards) >= n:
                 break
+            if members[offered].sum() > _MOST_REPEATED * members.sum():
+                continue
             keywords = self._model.wording.keywords(members)
             terms = tuple(term for term in keywords if term.lower() not in used)
             if len(terms) > (1 - _MOST_REPEATED) * len(keywords):
                 used.update(term.lower() for term in terms)
+                offered |= members > 0
                 cards.append(self._card(terms, members, known, beliefs, labels))
         return cards
 

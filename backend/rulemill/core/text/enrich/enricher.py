@@ -21,7 +21,8 @@ translations, S stems."""
 
 
 def default_type(language: str) -> int:
-    return 10 if COMPOUNDING.intersection(language.split("+")) else 2
+    """Measured on German and English; other languages that compound or inflect follow by analogy."""
+    return 6 if COMPOUNDING.intersection(language.split("+")) else 2
 
 
 class Enricher:
