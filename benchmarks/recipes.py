@@ -4,9 +4,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-SETFIT_STEPS = 250
-
 from sets import Part
+
+SETFIT_STEPS = 250
 
 
 def model_name(name: str) -> str:
