@@ -52,7 +52,7 @@ print(time.perf_counter() - start)
 def wait_until_idle(running: Running, project: RealProject) -> None:
     def is_idle() -> bool:
         status = running.rulemill.status(project)
-        return status["encoder"] == ENCODER and status["open_cards"] and not status["activity"]
+        return "embedded" not in status["encoder"] and status["open_cards"] and not status["activity"]
 
     eventually(is_idle, seconds=3600, every=3)
 
@@ -187,6 +187,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=["annotators", "delay", "large", "workers"])
     parser.add_argument("--tasks", type=int, default=10_000)
+    parser.add_argument("--encoder", default="auto", help='"none" spares embedding a large project')
     parser.add_argument("--peer-python", help="an interpreter that has sentence-transformers")
     parser.add_argument(
         "--studio-data", type=Path, help="a folder for Label Studio to keep, which spares its first start"
@@ -202,7 +203,7 @@ def main() -> None:
         with label_studio(args.studio_data or Path(scratch)) as studio:
             rows = texts_and_labels(args.tasks)
             project = big_project(studio, rows, 1000 if args.what == "large" else args.tasks // 2)
-            with connected(project) as running:
+            with connected(project, args.encoder) as running:
                 if args.what == "large":
                     large(running, project, args.tasks)
                     return

@@ -80,10 +80,12 @@ class Running:
 
 
 @contextmanager
-def connected(project: RealProject) -> Iterator[Running]:
+def connected(project: RealProject, encoder: str) -> Iterator[Running]:
     with tempfile.TemporaryDirectory() as home:
         rulemill = Installation(Path(home), project.studio)
         with rulemill.serving() as server:
+            backend = {"project": project.id, "url": rulemill.url, "title": "Rulemill"}
+            project.call("POST", "/api/ml/", backend | {"extra_params": {"encoder": encoder}})
             rulemill.run("connect", project.id)
             yield Running(rulemill, server.pid)
 

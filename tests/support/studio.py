@@ -133,7 +133,7 @@ class RealProject:
 
     def review(self):
         """Its review project, or None."""
-        listed = self.call("GET", "/api/projects/", page_size=100)["results"]
+        listed = self.call("GET", "/api/projects/", page_size=100, include="id,description")["results"]
         found = [each["id"] for each in listed if f"[rulemill {self.id}." in (each["description"] or "")]
         assert len(found) <= 1
         return ReviewProject(self.studio, found[0]) if found else None
