@@ -6,7 +6,7 @@ RUN := PATH="$(CURDIR)/.tools/bin:$$PATH" $(UV) run --frozen --python $(PYTHON)
 .PHONY: demo test lint up
 
 demo: $(UV)
-	$(RUN) --no-dev rulemill demo $(FILE)
+	$(RUN) --no-dev rulemill demo $(if $(FILE),"$(FILE)")
 
 test: $(UV)
 	$(RUN) pytest

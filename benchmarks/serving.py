@@ -159,16 +159,14 @@ def large(running: Running, project: RealProject, tasks: int) -> None:
 
 def embedding_rate(cores: list[int], folder: Path, postgres: Postgres, count: int) -> float:
     with RedisServer(folder) as redis:
-        commands = Commands(
-            folder, RULEMILL_REDIS_URL=redis.url, RULEMILL_DATABASE_URL=postgres.new_database(), OMP_NUM_THREADS="1"
-        )
+        commands = Commands(folder, RULEMILL_REDIS_URL=redis.url, RULEMILL_DATABASE_URL=postgres.new_database())
         site = Installation(commands.config())
         site.store.projects.add(
             project := Project(id=1, uid="1.1", backend_title="Rulemill", encoder=ENCODER, encoder_ready=True)
         )
         texts = {(number, "text"): text for number, (text, _) in enumerate(texts_and_labels(count))}
         site.store.mirror.save(1, [task(project, number) for number in range(count)], texts)
-        workers = [commands.start("worker") for _ in cores]
+        workers = [commands.start("worker", OMP_NUM_THREADS="1") for _ in cores]
         try:
             for worker, core in zip(workers, cores, strict=True):
                 os.sched_setaffinity(worker.pid, {core})

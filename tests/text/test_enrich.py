@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rulemill.core.errors import InputError
@@ -6,6 +8,7 @@ from rulemill.core.text.enrich.morphology import split_compound
 from rulemill.core.text.enrich.translator import load_translator
 from rulemill.core.text.enrich.words import with_whole_words
 from rulemill.core.text.tokens import tokenize
+from tests.support.servers import require
 
 T5 = "google-t5/t5-small"
 
@@ -34,6 +37,9 @@ def bag(text, kind, language="de", lexicon=None):
     ],
 )
 def test_the_twelve_types(kind, has, lacks):
+    if kind in (3, 5, 7, 8, 9, 12):
+        files = ("openthesaurus-de/openthesaurus.txt", "dictd/freedict-deu-eng.index", "dictd/freedict-deu-fra.index")
+        require(all(Path("/usr/share", file).exists() for file in files), "Debian's thesaurus or a dictionary")
     terms = bag("Die 12 Kindergeburtstage in den Museen", kind).keys()
     assert set(has.split()) <= terms
     assert not {*lacks.split(), "die", "12"} & terms

@@ -52,9 +52,9 @@ class Children:
                 process.wait()
 
     def _start(self, command: Sequence[str]) -> subprocess.Popen:
-        # In a session of its own, Ctrl-C does not reach it: the parent stops workers first and Redis last.
+        # In a process group of its own, Ctrl-C does not reach it: the parent stops workers first and Redis last.
         arguments = [sys.executable, "-P", "-m", *command]
-        return subprocess.Popen(arguments, stdin=subprocess.PIPE, env=self._environment, start_new_session=True)
+        return subprocess.Popen(arguments, stdin=subprocess.PIPE, env=self._environment, process_group=0)
 
     def _watch(self) -> None:
         while not self._stopping.wait(1):

@@ -76,5 +76,6 @@ def _keep_time(shop: Workshop, stopping: threading.Event) -> None:
 
 if __name__ == "__main__":
     configure_logs()
+    os.nice(5)  # Annotators wait for the web process, with which it shares the machine.
     when_input_ends(partial(os.kill, os.getpid(), signal.SIGTERM))
     work(load_config(), sys.argv[1:])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import structlog
+from threadpoolctl import threadpool_limits
 from waitress.server import create_server
 
 from rulemill.config import Config
@@ -25,6 +26,8 @@ log = structlog.get_logger(__name__)
 def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[None]:
     """On leaving, requests and steps that are under way may finish."""
     service = Service(config)
+    # Its matrices are small, and on a busy machine threads would mostly wait for each other.
+    threadpool_limits(1, user_api="blas")
     app = create_app(service, config.public_studio_url(), on_loopback=is_loopback(host))
     try:
         server = create_server(

@@ -1,11 +1,14 @@
 """Sentence embeddings from a BERT-like model, at int8 and without PyTorch."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import ctranslate2
 import numpy as np
+from joblib import cpu_count
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
@@ -45,7 +48,10 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         files = download(name)
-        self._model = ctranslate2.Encoder(str(converted(files)), compute_type="int8")
+        # A batch to each core: batches are too small for several cores to share one well.
+        self._cores = int(os.environ.get("OMP_NUM_THREADS") or cpu_count())
+        folder = str(converted(files))
+        self._model = ctranslate2.Encoder(folder, compute_type="int8", inter_threads=self._cores, intra_threads=1)
         tokenizer = Tokenizer.from_file(str(files[TOKENIZER]))
         tokenizer.truncation = tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
@@ -72,12 +78,16 @@ class Encoder:
                 owners.append(row)
         sums = np.empty((VIEWS, len(windows), self.width // VIEWS), np.float32)
         lengths = np.array([len(window) for window in windows])
-        for batch in _batches(lengths):
+
+        def pool(batch: np.ndarray) -> None:
             states = self._states([windows[i] for i in batch])
             states[np.arange(states.shape[1]) >= lengths[batch, None]] = 0
             sums[0, batch] = states.sum(axis=1)
             text_states = states[:, len(self._lead) :]
             sums[1, batch] = OPENING_FADE ** np.arange(text_states.shape[1], dtype=np.float32) @ text_states
+
+        with ThreadPoolExecutor(self._cores) as threads:
+            list(threads.map(pool, _batches(lengths)))
         firsts = np.searchsorted(owners, np.arange(len(texts)))
         return np.hstack([normalize(np.add.reduceat(sums[0], firsts)), normalize(sums[1, firsts])])
 
