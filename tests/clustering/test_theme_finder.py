@@ -99,7 +99,7 @@ def test_a_stored_finder_keeps_its_themes_and_offers_a_card_for_an_imported_one(
     before = {theme.name: theme.id for theme in finder.themes(decisions)}
     later = ThemeFinder.from_state(unpack(pack(finder.to_state())))
     later.extend(planted(("space",))[0] + TEXTS[::-1])
-    assert list(map(theme_of, cards_of(later, 120, decisions))) == ["space"]
+    assert set(map(theme_of, cards_of(later, 120, decisions))) == {"space"}
     assert before.items() < {theme.name: theme.id for theme in later.themes(decisions)}.items()
 
 

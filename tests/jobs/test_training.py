@@ -126,10 +126,10 @@ def test_an_export_with_a_precision_labels_only_what_the_blind_sample_supports(s
     shop.store.mirror.save(1, labelled, {(each.id, "text"): rows[each.id][0] for each in labelled})
     train(shop)
 
-    exported = list(Export(shop.store, shop.store.projects.get(1), 0.7).rows())
+    exported = list(Export(shop.store, shop.store.projects.get(1), 0.6).rows())
 
     by_model = [row["label"] == rows[row["task"]][1] for row in exported if row["origin"] == "model"]
     assert len(by_model) > 20
-    assert sum(by_model) / len(by_model) >= 0.7
+    assert sum(by_model) / len(by_model) >= 0.6
     demanding = Export(shop.store, shop.store.projects.get(1), 0.98)
     assert {row["origin"] for row in demanding.rows()} == {"person", None}

@@ -114,7 +114,7 @@ class ThemeFinder:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(Settings(enrichment=state["enrichment"]), state["language"], state["encoder"], state=state)
+        return cls(Settings(enrichment=state["enrichment"]), state["language"], state["encoder"], 0, state)
 
     @cached_property
     def _model(self) -> ThemeModel:
