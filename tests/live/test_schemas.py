@@ -146,10 +146,8 @@ def test_naming_themes_makes_labels_and_pre_annotations(rulemill, connected, edi
     review.answer(third, name="Third")
 
     eventually(lambda: len(rulemill.status(project)["questions"][0]["rules"]) == 3)
-    assert (
-        project.config().replace('\n    <Choice value="R&amp;D &lt;new&gt;"/>\n    <Choice value="Third"/>', "")
-        == before
-    )
+    added = ['\n    <Choice value="R&amp;D &lt;new&gt;"/>', '\n    <Choice value="Third"/>']
+    assert project.config().replace(added[0], "", 1).replace(added[1], "", 1) == before
     for card in (first, second):
         text = {"text": card["data"]["card"]["excerpts"][0]["text"]}
         eventually(lambda text=text: picked(rulemill.predict(project, text)) == ["R&D <new>"])

@@ -25,7 +25,7 @@ class Editor:
 
     def label_as_displayed(self):
         self.page.get_by_label("Toggle open").click()
-        self.page.get_by_role("button", name="Label Tasks As Displayed").click()
+        self.page.get_by_text("Label Tasks As Displayed").click()
         self._wait_for_editor()
 
     def _wait_for_editor(self):

@@ -93,6 +93,7 @@ class RealProject:
 
     def add(self, tasks):
         """Label Studio drops an import's annotations and predictions when its SQLite is busy; then try again."""
+        tasks = list(tasks)
         made = self.call("POST", f"/api/projects/{self.id}/import", tasks, return_task_ids="true")
         if made["annotation_count"] + made["prediction_count"] or not any(
             task.get("annotations") or task.get("predictions") for task in tasks

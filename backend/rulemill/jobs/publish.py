@@ -28,6 +28,8 @@ OVERHAUL = "overhaul"
 """The report of when the model last changed for another reason than more labels, such as a new rule."""
 
 _PAUSE_SECONDS, _OVERHAUL_SECONDS = 10, 60
+_IMPORT_UP_TO = 20_000
+"""An import of predictions recounts every task of the project, and on SQLite fails in a very large one."""
 _SLICE_TASKS = 500
 _SLICE_REQUESTS = 25
 
@@ -148,7 +150,9 @@ def _carry_out(shop: Workshop, project: Project, chosen: Sequence[Shown], plan_f
     found = _look(shop, project, chosen)
     plans = {shown.task_id: plan_for(shown) for shown in found}
     created = [made.create | {"task": task_id} for task_id, made in plans.items() if made.create]
-    imported = shop.studio.import_predictions(project.id, created) if created else 0
+    imported = (
+        shop.studio.import_predictions(project.id, created) if created and project.studio_tasks <= _IMPORT_UP_TO else 0
+    )
     for made in plans.values():
         for prediction_id, changes in made.update.items():
             shop.studio.update_prediction(prediction_id, changes)
@@ -157,7 +161,7 @@ def _carry_out(shop: Workshop, project: Project, chosen: Sequence[Shown], plan_f
     acted_on = [shown for shown in found if plans[shown.task_id].create or plans[shown.task_id].requests]
     present = _look(shop, project, acted_on)
     if imported < len(created):
-        # The import's checks know less than the editor does, for instance of nested choices.
+        # Also for what the import dropped: its checks know less than the editor does.
         for shown in present:
             if missing := plan_for(shown).create:
                 shop.studio.create_prediction(missing | {"task": shown.task_id})
