@@ -8,6 +8,7 @@ x-rulemill: &rulemill
   environment:
     LABEL_STUDIO_URL: http://label-studio.internal:8080
     LABEL_STUDIO_API_KEY: ${STUDIO_TOKEN:?run make up}
+    RULEMILL_LINK_URL: http://localhost:8080
     RULEMILL_BACKEND_URL: http://rulemill.internal:9090
     RULEMILL_SECRET: ${BACKEND_PASSWORD:?run make up}
     RULEMILL_REDIS_URL: redis://:${REDIS_PASSWORD:?run make up}@redis:6379/0

@@ -97,7 +97,7 @@ def test_themes_of_next_to_nothing(file, texts):
 
 
 def test_label_fills_the_gaps_and_keeps_the_rest(file, monkeypatch):
-    monkeypatch.setattr(labelling, "UNLABELLED_IN_TRAINING", 50)
+    monkeypatch.setattr(labelling, "UNLABELLED_LIMIT", 50)
     rows = [row | {"origin": "Peru"} for row in [*partly_labelled(200), {"text": "", "label": ""}]]
     *labelled, empty = as_json("label", file(rows), *QUICK)
     assert share_right(labelled[:200], COMMENTS[:200]) == 1

@@ -199,7 +199,7 @@ class Session:
                     notify(*webhook)
 
         service.notify = deliver
-        self.app = create_app(service, "", on_loopback=True)
+        self.app = create_app(service, on_loopback=True)
 
     # Faults.
 

@@ -18,8 +18,8 @@ def finished(ago):
     return Task(project_id=1, id=1, draw=0.5, finished=True, annotated_at=NOW - ago)
 
 
-def planned(*predictions, task=OPEN, tab=""):
-    return plan(predictions, WANTED, "Rulemill", tab, task, NOW)
+def planned(*predictions, task=OPEN, tab="", oldest_open=1):
+    return plan(predictions, WANTED, "Rulemill", tab, task, NOW, oldest_open)
 
 
 def test_an_open_task_gets_one_standing_prediction():
@@ -46,8 +46,16 @@ def test_a_task_joins_and_leaves_a_tab_by_its_version():
 
 
 def test_surplus_predictions_go_only_when_nobody_can_have_them_open():
-    assert planned(stored(1), stored(2, "rulemill-8", age=600)).delete == []
-    assert planned(stored(1), stored(2, "rulemill-8", age=OPEN_GRACE)).delete == [2]
+    old = stored(1), stored(2, "rulemill-8-abc", age=10 * OPEN_GRACE)
+    assert planned(*old, oldest_open=8).delete == [], "its model was served until lately"
+    assert planned(*old, oldest_open=9).delete == [2]
+    assert planned(stored(1), stored(2, age=600)).delete == []
+
+
+def test_a_task_that_waits_for_a_second_annotator_keeps_what_the_first_saw():
+    waiting = Task(project_id=1, id=1, draw=0.5, labelled=True)
+    assert not planned(stored(1, label="B"), task=waiting).requests
+    assert planned(task=waiting).create is None
 
 
 def test_a_finished_task_keeps_just_the_prediction_that_its_annotation_came_from():

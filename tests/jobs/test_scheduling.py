@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 
 import pytest
 
@@ -9,10 +10,11 @@ from rulemill.config import Config
 from rulemill.jobs import steps
 from rulemill.jobs.background import redis_answers
 from rulemill.jobs.children import Children
-from rulemill.jobs.private_redis import socket_path
+from rulemill.jobs.private_redis import is_recent, socket_path
 from rulemill.jobs.scheduler import QUICK, Reason, Step
 from rulemill.jobs.worker import new_worker
 from rulemill.jobs.workshop import Workshop
+from rulemill.store.runs import LEASE_SECONDS
 from tests.support.servers import eventually
 from tests.support.stores import add_project
 
@@ -68,3 +70,35 @@ def test_a_large_project_does_not_starve_a_small_one(shop, monkeypatch):
     shop.scheduler.request(Step.LEARN, 1)
     shop.scheduler.request(Step.LEARN, 2)
     assert [project for project, _ in runs_of(shop, monkeypatch, work_on)] == [1, 2, 1, 1]
+
+
+def test_a_job_cannot_name_a_function_to_call(shop, monkeypatch, capsys):
+    shop.scheduler.request(Step.LEARN, 1)
+    [job] = shop.scheduler.queues[QUICK].jobs
+    shop.scheduler.redis.hset(job.key, "success_callback_name", "builtins.print")
+    assert len(runs_of(shop, monkeypatch)) == 1
+    assert "redis.client" not in capsys.readouterr().out
+
+
+def test_a_step_that_was_paused_past_its_lease_stops(shop, monkeypatch):
+    went_on = []
+
+    def pause(project, _turn):
+        later = time.time() + 2 * LEASE_SECONDS
+        monkeypatch.setattr(time, "time", lambda: later)
+        if project.id == 2:
+            assert shop.store.runs.acquire(project.id, Step.LEARN, "another worker")
+        shop.checkpoint()
+        went_on.append(project.id)
+
+    shop.scheduler.request(Step.LEARN, 1)
+    shop.scheduler.request(Step.LEARN, 2)
+    assert len(runs_of(shop, monkeypatch, pause)) == 2
+    assert went_on == [1]
+
+
+@pytest.mark.parametrize(
+    ("version", "expected"), [("Redis server v=6.0.16 sha=0:0", False), ("6.2.0", True), ("10.0.1", True), ("", False)]
+)
+def test_a_redis_that_is_too_old_for_rq_is_told(version, expected):
+    assert is_recent(version) == expected

@@ -10,6 +10,7 @@ from rulemill.jobs.export import Export
 from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.rule_edits import RuleEditor
 from rulemill.jobs.workshop import Workshop
+from rulemill.resources import label_config
 from tests.support.installation import Installation
 from tests.support.stores import add_project, task, train
 from tests.support.studio import comments
@@ -41,6 +42,36 @@ def test_a_large_project_is_sampled_and_the_blind_sample_stays_out(shop, monkeyp
 
     assert (len(pool.answers), len(pool.texts)) == (40, 90)
     assert {each.id for each in shop.store.mirror.blind_sample(project)} & set(pool.task_ids) <= set(pool.answers)
+
+
+def test_the_sample_is_topped_up_as_its_texts_get_labels(shop, monkeypatch):
+    monkeypatch.setattr(pools, "UNLABELLED_LIMIT", 50)
+    project = add_project(shop.store, labelled=0, size=300)
+    ledger = Ledger(shop.store, project)
+    done = shop.pools.current(project, ledger)["label"].task_ids[:20]
+
+    texts = {(each, "text"): comments()[each - 1][0] for each in done}
+    shop.store.mirror.save(1, [task(project, each, "Praise") for each in done], texts)
+
+    assert len(shop.pools.current(shop.store.projects.get(1), ledger)["label"].texts) == 70
+
+
+def test_annotations_from_before_a_multiple_choice_question_do_not_answer_it(shop):
+    config = label_config("topics").replace('choice="single"', "").replace("<Choices ", '<Choices choice="multiple" ')
+    project = add_project(shop.store, labelled=0, size=20, label_config=config)
+
+    def answer(number, labels, at):
+        row = task(project, number, "any", annotated_at=at)
+        row.answers = {"label": labels}
+        shop.store.mirror.save(1, [row], {(number, "text"): comments()[number - 1][0]})
+        return shop.pools.current(shop.store.projects.get(1), Ledger(shop.store, project))["label"].answers
+
+    assert [answer(number, [], at=number) for number in (1, 2, 3)] == [{}] * 3
+    assert answer(1, ["Refund"], at=4) == {1: ("Refund",)}
+    assert answer(5, [], at=5) == {1: ("Refund",), 5: ()}
+    train(shop)
+    rows = Export(shop.store, shop.store.projects.get(1), None).rows()
+    assert [row["task"] for row in rows if row["origin"] == "person"] == [1, 5]
 
 
 def test_a_rollback_serves_the_earlier_model_until_it_is_resumed(shop, tmp_path):

@@ -1,5 +1,7 @@
 from rulemill.jobs.installation import Installation
+from rulemill.studio.review import Review
 from tests.support.servers import eventually
+from tests.support.studio import typed
 
 
 def test_deleting_a_task_or_a_project_deletes_our_copies(rulemill, connected):
@@ -24,3 +26,14 @@ def test_deleting_a_task_or_a_project_deletes_our_copies(rulemill, connected):
     assert (store.texts.count(project.id), store.cards.all(project.id), store.models.all(project.id)) == (0, [], [])
     assert quotes() == []
     assert sum(len(task["annotations"]) for task in review.tasks()) == 1, "people's answers stay"
+
+
+def test_a_card_that_a_colleague_began_to_answer_counts_as_touched(rulemill, connected, studio):
+    review = connected(labelled=10, size=20).review()
+    [card] = eventually(lambda: review.open_cards("own"))
+
+    colleague = studio.colleague(f"drafts{review.id}@example.com")
+    colleague.call("POST", f"/api/tasks/{card['id']}/drafts", {"result": [typed("edit", "half a")]})
+
+    cards = Review(Installation(rulemill.config()).studio, review.id).cards()
+    assert [each.task_id for each in cards if each.has_draft] == [card["id"]]

@@ -117,3 +117,20 @@ def test_tabs_blind_sample_export_and_status_page(rulemill, connected, studio, e
     editor.screenshot("status")
     assert "rulemill_model_labels{" in httpx.get(f"{rulemill.url}/metrics").text
     assert "money back" in rulemill.run("status", project.id).stdout
+
+
+def test_a_second_annotator_sees_what_the_first_saw_and_not_their_answer(rulemill, connected, studio):
+    project = connected(labelled=0, size=20)
+    project.update(maximum_annotations=2)
+    settled(rulemill, project)
+    task = project.next_task()
+    [shown] = task["predictions"]
+    other = next(name for name in ("Praise", "Refund") if [name] != picked(shown))
+
+    project.annotate(task["id"], choice("label", other), parent_prediction=shown["id"])
+    version = eventually(lambda: (now := settled(rulemill, project)) != shown["model_version"] and now)
+    project.act("retrieve_tasks_predictions", [task["id"]])
+
+    stored = project.call("GET", f"/api/tasks/{task['id']}/")["predictions"]
+    assert version in [each["model_version"] for each in stored]
+    assert all(picked(each) == picked(shown) for each in stored)

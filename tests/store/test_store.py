@@ -108,6 +108,21 @@ def test_few_models_are_kept_and_none_from_before_a_deletion(store):
     assert [add(number) for number in range(2, 60)][-1] == [59, 58, 57, 53, 47, 41, 35, 29, 1]
     assert store.models.served(project).number == 1
     assert add(60, epoch=1) == [60, 1]
+    assert add(61, epoch=1) == [61, 60, 1]
+    store.models.confirm(store.models.all(1)[0], "the same model after a deletion", epoch=2)
+    assert [model.number for model in store.models.all(1)] == [61, 1]
+
+
+def test_a_deleted_text_is_in_none_of_sqlites_files(tmp_path):
+    store = Store(Config(home=tmp_path))
+    project = add_project(store)
+    store.mirror.save(1, [task(project, 500)], {(500, "text"): "a secret of a customer"})
+
+    store.mirror.keep_only(1, 499, 500, [])
+    store.checkpoint()
+    store.runs.acquire(1, "learn", "the next step")
+
+    assert not any(b"a secret of" in file.read_bytes() for file in tmp_path.glob("rulemill.sqlite*"))
 
 
 def test_one_holder_gets_a_lease(store):
@@ -124,13 +139,14 @@ def test_a_backup_restores_everything_on_either_database(store, tmp_path):
     store.texts.save_embeddings(1, store.texts.waiting(1, 3, 0, 1), "encoder", np.ones((3, 4)))
     secret, other = store.secret, Store(Config(home=tmp_path / "other"))
 
-    back_up(store.engine, tmp_path / "backup")
-    restore(tmp_path / "backup", other.engine)
+    (tmp_path / "why?").mkdir()
+    back_up(store.engine, backup := tmp_path / "why?" / "backup")
+    restore(backup, other.engine)
 
     assert contents(other) == contents(store)
     assert other.secret == secret
     with pytest.raises(InputError, match="not empty"):
-        restore(tmp_path / "backup", store.engine)
+        restore(backup, store.engine)
 
 
 def test_restoring_another_file_is_refused(store, tmp_path):

@@ -1,9 +1,14 @@
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import httpx
 import pytest
 
-from rulemill.config import Config
+from rulemill.config import Config, load_config
+from rulemill.core.errors import InputError
 from rulemill.studio.api import Studio
 from rulemill.studio.client import Client, NotFoundError, StudioError
+from rulemill.studio.local import free_port
 
 
 def client(answer, key="legacy"):
@@ -69,6 +74,29 @@ def test_no_url_in_task_data_is_fetched_but_label_studios_files(url):
     studio, calls = client(lambda _: httpx.Response(200, text="content"))
     assert Studio(studio).file_text(1, url) == ""
     assert calls == []
+
+
+def test_a_local_file_is_asked_of_the_configured_host_whichever_its_url_names():
+    studio, calls = client(lambda _: httpx.Response(200, text="content"))
+    assert Studio(studio).file_text(1, "https://public.invalid/data/local-files/?d=a.txt") == "content"
+    assert [str(call.url) for call in calls] == ["http://studio.invalid/data/local-files/?d=a.txt"]
+
+
+def test_no_proxy_sees_the_key_in_plain_http(monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("no_proxy", "")
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        studio = Client(Config(studio_url=f"http://127.0.0.1:{server.server_port}", studio_key="legacy"))
+        with pytest.raises(StudioError, match="answered 501"):
+            studio.call("POST", "/api/tasks")
+
+
+def test_a_password_in_the_url_is_refused_and_not_shown(monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_URL", "http://someone:very-secret@studio.invalid")
+    with pytest.raises(InputError, match=r"LABEL_STUDIO_URL .* user and password") as raised:
+        load_config()
+    assert "very-secret" not in str(raised.value)
 
 
 def test_a_redirect_is_not_followed():

@@ -69,7 +69,10 @@ class Installation:
             yield server
         finally:
             server.send_signal(signal.SIGINT)
-            server.wait(60)
+            try:
+                server.wait(60)
+            finally:
+                server.kill()
 
     def is_up(self):
         try:

@@ -9,7 +9,7 @@ from rulemill.jobs.rule_edits import RuleEditor
 from rulemill.jobs.service import Service
 from rulemill.jobs.workshop import Workshop
 from rulemill.resources import label_config
-from rulemill.web.app import MAX_BODY_BYTES, create_app
+from rulemill.web.app import create_app
 from tests.support.stores import add_project, train
 from tests.support.studio import picked, reasons
 
@@ -39,7 +39,7 @@ def service(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def web(service):
-    return create_app(service, "http://studio.invalid", on_loopback=True).test_client()
+    return create_app(service, on_loopback=True).test_client()
 
 
 def predict(web, *texts, project="1.100", config=None):
@@ -82,11 +82,12 @@ def test_a_label_that_was_just_removed_is_not_predicted(web):
 )
 def test_a_webhook_is_answered_even_without_redis(web, action):
     assert web.post("/webhook", json={"action": action, "project": {"id": 1}}).status_code == 200
+    assert web.post("/webhook", json={"action": action}, headers={"Rulemill-Project": "1"}).status_code == 200
 
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_beyond_loopback_every_route_but_health_needs_the_password(service, route):
-    exposed = create_app(service, "", on_loopback=False).test_client()
+    exposed = create_app(service, on_loopback=False).test_client()
     method, path = route.split()
     assert exposed.open(path, method=method).status_code == 401
     assert exposed.open(path, method=method, auth=("any", "wröng")).status_code == 401
@@ -109,6 +110,10 @@ def test_a_page_on_another_origin_cannot_use_a_loopback_server(web, headers):
     assert web.post("/train", json={"project": "1"}, headers=headers).status_code in (401, 403)
 
 
+def test_a_proxy_that_adds_no_header_is_told_by_its_protocol(web):
+    assert web.get("/status", environ_overrides={"SERVER_PROTOCOL": "HTTP/1.0"}).status_code == 401
+
+
 def test_pages_hold_no_secret_and_no_users_markup(web):
     pages = "".join(web.get(path).text for path in ("/", "/metrics"))
     assert "&lt;script&gt;" in pages
@@ -120,13 +125,11 @@ def test_pages_hold_no_secret_and_no_users_markup(web):
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
-        (b" " * (MAX_BODY_BYTES + 1), 413, "limit of 32 MB"),
-        (b'{"project": "1", "tasks": [{"data": {"a": ' + b"[" * 100_000, 400, "recursion limit"),
         (json.dumps({"project": "1", "tasks": [{}] * 50_001}), 400, "at most 50000"),
         (b'{"project": "one", "tasks": []}', 400, "project"),
         (b'{"project": "1", "tasks": [], "label_config": "<!DOCTYPE a><a/>"}', 400, "DOCTYPE"),
     ],
-    ids=["size", "nesting", "tasks", "project", "entities"],
+    ids=["tasks", "project", "entities"],
 )
 def test_input_past_a_limit_gets_a_4xx_that_names_it(web, body, status, cause):
     response = web.post("/predict", data=body)
@@ -146,7 +149,11 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4),
 )
 TASKS = st.lists(
-    st.fixed_dictionaries({"data": st.fixed_dictionaries({"text": VALUES})}, optional={"id": st.integers()}), max_size=3
+    st.fixed_dictionaries(
+        {"data": st.fixed_dictionaries({"text": VALUES})},
+        optional={"id": st.integers(), "is_labeled": st.booleans(), "annotations": VALUES, "predictions": VALUES},
+    ),
+    max_size=3,
 )
 BODIES = VALUES | st.fixed_dictionaries(
     {"project": st.just("1.100"), "tasks": TASKS}, optional={"extra_params": VALUES}

@@ -25,6 +25,7 @@ def rollback(
     models, served = store.models.all(project.id), store.models.served(project)
     if resume:
         store.projects.update(project, pinned=None)
+        store.models.prune(project.id)
     elif not show:
         fitting = [
             each.number
@@ -42,7 +43,7 @@ def rollback(
             each.labelled,
             "served" if served and each.number == served.number else "",
         )
-        for each in models
+        for each in store.models.all(project.id)
     ]
     print_table(["Model", "Trained", "Labels", ""], rows, right=["Model", "Labels"])
 

@@ -8,7 +8,7 @@ import typer
 
 from rulemill.cli.console import note, plain, stdout
 from rulemill.cli.file_options import Encoding, LabelColumn, Sheet, TextColumn, open_table
-from rulemill.cli.installation import DEFAULT_PORT, AnyProjectId, open_installation
+from rulemill.cli.installation import DEFAULT_PORT, AnyProjectId, OptionalProjectId, open_installation
 from rulemill.core.errors import InputError
 from rulemill.resources import TEMPLATES
 
@@ -28,9 +28,7 @@ Template = Annotated[str | None, typer.Option(help=f"One of {', '.join(TEMPLATES
 
 
 def connect(
-    project_id: Annotated[
-        int | None, typer.Argument(min=1, max=10**15, help="The number in the project's address.")
-    ] = None,
+    project_id: OptionalProjectId = None,
     backend_url: BackendUrl = None,
     highlights: Annotated[bool | None, typer.Option(help="Add what highlights evidence to the label config.")] = None,
     new: Annotated[Path | None, typer.Option(metavar="FILE", help="Make a new project from this file.")] = None,
@@ -55,7 +53,7 @@ def connect(
     _offer_highlights(site, project.id, highlights)
     stdout.print(plain(f'Connected "{project.title}" (project {project.id}). Training has started.'))
     stdout.print(
-        f"Label texts:  {site.studio.link(project.id)}\nReview cards: {site.studio.link(project.review_id or 0)}"
+        f"Label texts:  {site.config.link(project.id)}\nReview cards: {site.config.link(project.review_id or 0)}"
     )
 
 

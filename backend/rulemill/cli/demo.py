@@ -61,7 +61,7 @@ def demo(
         studio_url = running.enter_context(local.running(home / "label-studio", local.free_port(port)))
         # In the environment, where the workers find it too. Nothing of a real installation is touched.
         settings = {"LABEL_STUDIO_URL": studio_url, "LABEL_STUDIO_API_KEY": login.token, "RULEMILL_HOME": str(home)}
-        os.environ.update(settings, RULEMILL_REDIS_URL="", RULEMILL_DATABASE_URL="", no_proxy=_no_proxy(local.HOST))
+        os.environ.update(settings, RULEMILL_REDIS_URL="", RULEMILL_DATABASE_URL="", RULEMILL_LINK_URL="")
         _write_settings(home / "settings.sh", settings)
         backend_port = local.free_port(DEFAULT_PORT)
         backend_url = f"http://{local.HOST}:{backend_port}"
@@ -70,8 +70,8 @@ def demo(
         project_id = project_from_table(site, file.stem if file else "Customer comments", table, template)
         project = connect_project(site, project_id, backend_url, backend_url)
         stdout.print(
-            f"\nLabel texts:   {site.studio.link(project.id)}"
-            f"\nReview cards:  {site.studio.link(project.review_id or 0)}"
+            f"\nLabel texts:   {site.config.link(project.id)}"
+            f"\nReview cards:  {site.config.link(project.review_id or 0)}"
             f"\nLog in as:     {login.email}"
             f"\nPassword:      {login.password}"
             f"\nStatus:        {backend_url}"
@@ -80,10 +80,6 @@ def demo(
             soft_wrap=True,
         )
         threading.Event().wait()
-
-
-def _no_proxy(host: str) -> str:
-    return ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), host]))
 
 
 def _write_settings(path: Path, settings: dict[str, str]) -> None:

@@ -9,14 +9,12 @@ from typing import Annotated
 import typer
 
 from rulemill.cli.console import note, progress_bar
-from rulemill.cli.installation import open_installation
+from rulemill.cli.installation import open_installation, project_argument
 from rulemill.core.errors import InputError
 
 
 def export(
-    project_id: Annotated[
-        int | None, typer.Argument(min=1, max=10**15, help="Needed if several are connected.")
-    ] = None,
+    project_id: Annotated[int | None, project_argument("Needed if several are connected.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .csv or .jsonl file; by default, print CSV.")
     ] = None,

@@ -1,6 +1,6 @@
 """What the commands that work on an installation share."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,12 +9,14 @@ if TYPE_CHECKING:
 
 DEFAULT_PORT = 9090
 
-ProjectId = Annotated[
-    int, typer.Argument(min=1, max=10**15, help="The number in the project's address in Label Studio.")
-]
-AnyProjectId = Annotated[
-    int | None, typer.Argument(min=1, max=10**15, help="One project; by default all that are connected.")
-]
+
+def project_argument(about: str = "The number in the project's address in Label Studio.") -> Any:
+    return typer.Argument(min=1, max=10**15, help=about)
+
+
+ProjectId = Annotated[int, project_argument()]
+OptionalProjectId = Annotated[int | None, project_argument()]
+AnyProjectId = Annotated[int | None, project_argument("One project; by default all that are connected.")]
 
 
 def open_installation() -> "Installation":

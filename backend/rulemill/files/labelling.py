@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulemill.core.classify.hybrid import HybridClassifier
+from rulemill.core.classify.pool import UNLABELLED_LIMIT
 from rulemill.core.explanation import Explanation
 from rulemill.core.text.encoder import load_encoder
 from rulemill.files.origins import added_prefix, origin_columns
 from rulemill.files.records import Record
 from rulemill.files.table import Table
 
-UNLABELLED_IN_TRAINING = 20_000
-"""More teach the model little, and would make memory grow with the file."""
 _BATCH = 2048
 
 Progress = Callable[[int, int], None]
@@ -34,8 +33,8 @@ def training_set(table: Table, encoder: str, progress: Progress | None = None) -
     """Every labelled text, and a sample of the others."""
     labelled = [(text, labels) for text, labels in zip(table.texts, table.labels, strict=True) if text and labels]
     others, multiple = _open_texts(table), table.multiple
-    if len(others) > UNLABELLED_IN_TRAINING:
-        others = random.Random(0).sample(others, UNLABELLED_IN_TRAINING)
+    if len(others) > UNLABELLED_LIMIT:
+        others = random.Random(0).sample(others, UNLABELLED_LIMIT)
     texts = [*(text for text, _ in labelled), *others]
     return TrainingSet(
         texts,

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
@@ -44,9 +45,10 @@ class Children:
         self._watcher.join()
         for process in self._processes:
             _close_input(process)
+        deadline = time.monotonic() + GRACE_SECONDS
         for process in self._processes:
             try:
-                process.wait(GRACE_SECONDS)
+                process.wait(max(0, deadline - time.monotonic()))
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()

@@ -61,9 +61,9 @@ def _project(site: Installation, project_id: int, backend_url: str) -> Iterator[
         f"Then run: rulemill connect {project_id} --backend-url URL".strip(),
     )
     yield _finding(
-        "Rulemill is its first model",
+        "Rulemill is its only model",
         not wiring.has_other_backends(studio, project_id, backend),
-        "Label Studio asks only the first model. Remove the others under Settings > Model.",
+        "Label Studio asks only one model. Remove the others under Settings > Model.",
     )
     yield _finding(
         "Its pre-annotations come from Rulemill",

@@ -5,7 +5,7 @@ from itertools import accumulate
 from rulemill.core.settings import Settings
 from rulemill.core.text.encoder import download, encoder_name, is_downloaded, load_encoder
 from rulemill.core.text.language import resolve_language
-from rulemill.jobs.pools import EMBEDDED_ON_THE_SPOT
+from rulemill.jobs.pools import EMBEDDED_ON_THE_SPOT, last_rank_in_pools
 from rulemill.jobs.scheduler import SHARDS, Step
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.store import Store
@@ -63,8 +63,11 @@ def embed(shop: Workshop, project: Project, turn: Turn) -> None:
     before = accumulate((len(each.text) for each in waiting), initial=0)
     chosen = [each for each, characters in zip(waiting, before, strict=False) if characters < SLICE_CHARACTERS]
     vectors = load_encoder(project.encoder).encode([each.text for each in chosen])
-    shop.store.texts.save_embeddings(project.id, chosen, project.encoder, vectors)
-    turn.has_more = len(chosen) < len(waiting) or len(waiting) == SLICE_TEXTS
+    has_more = len(chosen) < len(waiting) or len(waiting) == SLICE_TEXTS
+    # Most of a very large project is in no pool, and need not make every step run again.
+    is_news = not has_more or chosen[0].rank < last_rank_in_pools(project)
+    shop.store.texts.save_embeddings(project.id, chosen, project.encoder, vectors, is_news=is_news)
+    turn.has_more = has_more
     # In between, the timer's runs take in what has been embedded.
     if not turn.has_more or (not project.encoder_ready and _has_enough(shop.store, project)):
         shop.scheduler.request(Step.LEARN, project.id)

@@ -18,6 +18,7 @@ from rulemill.store.store import Store
 from rulemill.store.tables import Project, Task
 from rulemill.store.texts import StoredText
 from rulemill.studio.schema import Option, Question, read_schema
+from rulemill.studio.tasks import answers_to
 
 _BATCH = 5000
 _CONFIDENCE_SAMPLE = 20_000
@@ -40,6 +41,8 @@ class Export:
         served = self._predictor.served(project)
         if served is None:
             raise InputError(f"Project {project.id} has no model yet. `rulemill status` says why.")
+        answers = store.mirror.answers_since(project.id, 0)
+        self._said = {each.name: answers_to(each.name, answers) for each in self._schema.questions}
         self.labellers = {each.name: Labeller(served.answerers.get(each.name)) for each in self._schema.questions}
         if precision is not None:
             pools = Pools(store)
@@ -89,7 +92,7 @@ class Export:
         for task in tasks:
             picks: dict[str, Sequence[Option]] = {}
             for question in questions:
-                said, stored = task.answers.get(question.name), texts[question.source.name].get(task.id)
+                said, stored = self._said[question.name].get(task.id), texts[question.source.name].get(task.id)
                 guess = guesses[question.name].get(task.id) if self._schema.is_shown(question, picks) else None
                 keys = guess.labels if guess else said or ()
                 picks[question.name] = self._ledger.options(question, keys)
@@ -110,7 +113,7 @@ class Export:
         labeller = self.labellers[question.name]
         if labeller.answerer is None:
             return {}
-        wanted = [texts[task.id] for task in tasks if task.id in texts and question.name not in task.answers]
+        wanted = [texts[task.id] for task in tasks if task.id in texts and task.id not in self._said[question.name]]
         return {
             text.task_id: guess
             for text, guess in zip(wanted, labeller.answerer.explain(wanted), strict=True)

@@ -17,4 +17,7 @@ class Installation:
 
     @cached_property
     def studio(self) -> Studio:
-        return Studio(Client(self.config))
+        return Studio(Client(self.config, checkpoint=self.checkpoint))
+
+    def checkpoint(self) -> None:
+        """Called around each request to Label Studio."""

@@ -11,7 +11,16 @@ from rulemill.jobs.ledger import Ledger
 from rulemill.jobs.pools import inputs_of
 from rulemill.jobs.publish import OVERHAUL
 from rulemill.jobs.read_cards import read_cards
-from rulemill.jobs.read_tasks import read_changes, read_new_page, read_next_ids, reconcile, take_config
+from rulemill.jobs.read_tasks import (
+    has_backlog,
+    read_backlog,
+    read_changes,
+    read_later,
+    read_new_page,
+    read_next_ids,
+    reconcile,
+    take_config,
+)
 from rulemill.jobs.scheduler import Reason, Step
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Model, Project
@@ -22,13 +31,16 @@ log = structlog.get_logger(__name__)
 
 
 def learn(shop: Workshop, project: Project, turn: Turn) -> None:
-    checks_all = Reason.ANYTHING in turn.reasons or not project.since
+    checks_all = bool(turn.reasons - {Reason.LABELS, Reason.MORE}) or not project.since
     turn.lease.activity = "Reading changes from Label Studio"
+    if Reason.AFRESH in turn.reasons:
+        read_later(shop, project)
     try:
         if not checks_all and Reason.LABELS in turn.reasons:
             read_changes(shop, project)
+            turn.has_more = has_backlog(shop, project)
         if not checks_all and Reason.MORE in turn.reasons:
-            turn.has_more = read_next_ids(shop, project)
+            turn.has_more = read_backlog(shop, project) or read_next_ids(shop, project)
             checks_all = not turn.has_more
         if checks_all:
             turn.has_more = _read_everything(shop, project)
@@ -52,7 +64,7 @@ def learn(shop: Workshop, project: Project, turn: Turn) -> None:
 
 
 def _read_everything(shop: Workshop, project: Project) -> bool:
-    """True if more new tasks wait."""
+    """True if more waits to be read."""
     info = shop.studio.project(project.id)
     if info.uid != project.uid:
         raise NotFoundError("Another project has this id now.")
@@ -61,8 +73,7 @@ def _read_everything(shop: Workshop, project: Project) -> bool:
         shop.studio.update_project(project.id, model_version=project.backend_title)
     take_config(shop, project, info)
     read_changes(shop, project)
-    if not (has_more := read_new_page(shop, project)):
-        reconcile(shop, project)
+    has_more = read_new_page(shop, project) or read_backlog(shop, project) or reconcile(shop, project)
     read_cards(shop, project)
     choose_encoder(shop.store, project)
     return has_more

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from rulemill.core.classify.hybrid import HybridClassifier
+from rulemill.core.classify.pool import UNLABELLED_LIMIT
 from rulemill.core.learner.learner import Learner
 from rulemill.core.rules import Decision
 from rulemill.core.settings import Settings
@@ -18,16 +19,24 @@ from rulemill.store.store import Store
 from rulemill.store.tables import Project
 from rulemill.store.texts import StoredText
 from rulemill.studio.schema import Option, Question, read_schema
+from rulemill.studio.tasks import answers_to
 
-UNLABELLED_LIMIT = 20_000
 LABELLED_LIMIT = 100_000
 EMBEDDED_ON_THE_SPOT = 100
 """A few labelled texts are embedded at once; many wait for the `embed` step."""
 WARM_PROJECTS = 4
 
+THEMES = "themes "
+"""Starts the name of each report that holds a clusterer's state."""
+
 
 def encoder_in_use(project: Project) -> str | None:
     return project.encoder if project.encoder_ready else None
+
+
+def last_rank_in_pools(project: Project) -> float:
+    """About twice as far as the sample of unlabelled texts reaches."""
+    return project.blind_share + 2 * UNLABELLED_LIMIT / max(project.studio_tasks, 1)
 
 
 def inputs_of(project: Project, ledger: Ledger) -> str:
@@ -37,7 +46,7 @@ def inputs_of(project: Project, ledger: Ledger) -> str:
 
 
 def themes_report(question: Question, encoder: str | None) -> str:
-    return f"themes {digest(question.name, encoder)}"
+    return THEMES + digest(question.name, encoder)
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,8 @@ class Pool:
     def __init__(self, store: Store, question: Question, setup: _Setup, encoder: str | None) -> None:
         self._store, self.question, self.setup, self.encoder = store, question, setup, encoder
         self._learner: Learner | None = None
-        self._intake = -1
+        self._intake, self._labelled = -1, 0
+        """As they were when the sample was last topped up."""
         self._absent: set[int] = set()
         self._decisions: Sequence[Decision] = ()
         self.task_ids: list[int] = []
@@ -77,7 +87,8 @@ class Pool:
     def take_in(self, project: Project, answers: Mapping[int, tuple[str, ...]], decisions: Sequence[Decision]) -> bool:
         """False if the pool no longer stands for the project, and a new one should take its place."""
         sample: list[int] = []
-        if project.intake != self._intake:
+        if project.intake != self._intake or len(answers) - self._labelled > UNLABELLED_LIMIT // 10:
+            self._labelled = len(answers)
             source, ranks = self.question.source.name, (project.blind_share, 1.0)
             drawn = self._store.texts.sample(project.id, source, ranks, UNLABELLED_LIMIT, self.encoder)
             sample = [task_id for task_id in drawn if task_id not in self.row_of]
@@ -182,7 +193,9 @@ class Pools:
             or warm.revision > project.revision
         ):
             warm = _Warm(project.epoch, project.reading)
-        warm.answers |= self._store.mirror.answers_since(project.id, warm.revision)
+        for task_id, answers in self._store.mirror.answers_since(project.id, warm.revision).items():
+            warm.answers.pop(task_id, None)  # A changed answer is the latest.
+            warm.answers[task_id] = answers
         warm.revision = project.revision
         questions = read_schema(project.label_config).questions
         warm.pools = {question.name: self._pool(project, ledger, question, warm) for question in questions}
@@ -196,7 +209,7 @@ class Pools:
         def names(stored: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(option.name for option in ledger.options(question, stored))
 
-        said = {task_id: tuple(each[question.name]) for task_id, each in warm.answers.items() if question.name in each}
+        said = answers_to(question.name, warm.answers)
         # An answer whose labels were all removed is no answer; an empty one says that no label applies.
         answers = {task_id: names(stored) for task_id, stored in said.items() if names(stored) or not stored}
         decisions = ledger.decisions(question)

@@ -1,6 +1,7 @@
 """A Redis for one installation, on a socket in a folder that only its user can enter."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -31,7 +32,10 @@ def socket_path(config: Config) -> Path:
 def serve_until_input_ends(path: Path) -> None:
     """Input ends when the parent does, however it dies."""
     path.unlink(missing_ok=True)
-    if program := shutil.which("redis-server"):
+    program = shutil.which("redis-server")
+    if program and is_recent(
+        subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
+    ):
         options = ["--port", "0", "--unixsocket", str(path), "--save", "", "--dir", str(path.parent)]
         server = subprocess.Popen([program, *options], stdout=subprocess.DEVNULL)
         when_input_ends(server.terminate)
@@ -40,6 +44,11 @@ def serve_until_input_ends(path: Path) -> None:
         embedded = _embedded_server(path)
         when_input_ends(embedded.shutdown)
         embedded.serve_forever()
+
+
+def is_recent(version: str) -> bool:
+    """RQ waits for jobs with BLMOVE, which came with Redis 6.2."""
+    return tuple(map(int, re.findall(r"\d+", version)[:2])) >= (6, 2)
 
 
 def _embedded_server(path: Path) -> Any:

@@ -8,7 +8,7 @@ from rulemill.core.rulings import Ruling
 from rulemill.core.state import State, digest
 from rulemill.jobs import insights
 from rulemill.jobs.ledger import Ledger
-from rulemill.jobs.pools import Pool, inputs_of, themes_report
+from rulemill.jobs.pools import THEMES, Pool, inputs_of, themes_report
 from rulemill.jobs.review_queue import QUEUE_SIZE, update_queue
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project
@@ -39,9 +39,11 @@ def _save_themes(shop: Workshop, project: Project, pools: Sequence[Pool], report
     if report.get("themes_of") != (
         texts := digest(project.intake, project.epoch, project.encoder_ready, project.settings)
     ):
-        for pool in pools:
-            name = themes_report(pool.question, pool.encoder)
+        named = {themes_report(pool.question, pool.encoder): pool for pool in pools}
+        for name, pool in named.items():
             shop.store.projects.save_report(project.id, name, pool.learner.themes_state())
+        # Those of another encoder or question would keep the words of texts that are deleted later.
+        shop.store.projects.drop_reports(project.id, THEMES, keep=named.keys())
         report["themes_of"] = texts
 
 

@@ -14,12 +14,12 @@ from rulemill.jobs.serving import predictions
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project, Shown, Task
 from rulemill.studio.annotations import Json
-from rulemill.studio.predictions import VERSION_PREFIX, Stored, content, ours
+from rulemill.studio.predictions import VERSION_PREFIX, Stored, content, model_number, ours
 from rulemill.studio.schema import read_schema
 
 SCORE_TOLERANCE = 0.1
 FINISHED_GRACE = 120
-OPEN_GRACE = 6 * 3600
+OPEN_GRACE = 4 * 3600
 """Seconds before a surplus prediction goes, by when nobody has it open any more."""
 RECHECK_TAB, RECHECK = 60, 3600
 """Seconds between looks, since deleting predictions in bulk leaves no trace on tasks."""
@@ -51,19 +51,24 @@ class Plan:
         return any("model_version" in changes for changes in self.update.values())
 
 
-def plan(stored: Sequence[Stored], wanted: Json, title: str, tab: str, task: Task, now: float) -> Plan:
-    """What turns a task's `stored` predictions into the `wanted` one."""
+def plan(
+    stored: Sequence[Stored], wanted: Json, title: str, tab: str, task: Task, now: float, oldest_open: int
+) -> Plan:
+    """What turns a task's `stored` predictions into the `wanted` one.
+
+    Nobody can have a prediction open that came from a model before the number `oldest_open`.
+    """
+    # Under overlap, the model has learned the first annotator's answer, and must not show it to the second.
+    is_open = not (task.finished or task.labelled)
     made, version = Plan(), tab or title
     # The stream would store the current version's prediction again if it were renamed.
     older = [each for each in stored if each.version != wanted["model_version"]]
     standing = max(older, key=lambda each: (not each.version.startswith(VERSION_PREFIX), each.id), default=None)
-    if standing is None and (tab or not (stored or task.finished)):
+    if standing is None and (tab or (is_open and not stored)):
         made.create = wanted | {"model_version": version}
     for each in older:
         changes: Json = {}
-        if not task.finished and (
-            each.content != content(wanted) or abs(each.score - wanted["score"]) > SCORE_TOLERANCE
-        ):
+        if is_open and (each.content != content(wanted) or abs(each.score - wanted["score"]) > SCORE_TOLERANCE):
             changes |= {"result": wanted["result"], "score": wanted["score"]}
         if each is standing and each.version != version:
             changes["model_version"] = version
@@ -73,6 +78,8 @@ def plan(stored: Sequence[Stored], wanted: Json, title: str, tab: str, task: Tas
     surplus = [each for each in older if not each.is_parent and not (each is standing and keeps_standing)]
     for each in surplus:
         safe_at = task.annotated_at + FINISHED_GRACE if task.finished else each.created_at + OPEN_GRACE
+        if not task.finished and model_number(each.version) >= oldest_open:
+            continue  # The stream went on showing it for as long as its model was served.
         if safe_at <= now:
             made.delete.append(each.id)
             made.update.pop(each.id, None)
@@ -96,10 +103,12 @@ def publish(shop: Workshop, project: Project, turn: Turn) -> None:
     texts = shop.predictor.stored_texts(project, schema, task_ids)
     wanted = dict(zip(task_ids, predictions(project, served, schema, texts, task_ids), strict=True))
     tasks, now = {task.id: task for _, task in due}, time.time()
+    settled_in = (model.number for model in shop.store.models.all(project.id) if now - model.created_at > OPEN_GRACE)
+    oldest_open, title = max(settled_in, default=1), project.backend_title or ""
 
     def plan_for(shown: Shown) -> Plan:
         stored = [Stored(**each) for each in shown.predictions]
-        return plan(stored, wanted[shown.task_id], project.backend_title or "", shown.tab, tasks[shown.task_id], now)
+        return plan(stored, wanted[shown.task_id], title, shown.tab, tasks[shown.task_id], now, oldest_open)
 
     is_held_back = _people_are_labelling(shop, project, now)
     settled, chosen, waiting, budget = [], [], False, _SLICE_REQUESTS
@@ -164,7 +173,7 @@ def _carry_out(shop: Workshop, project: Project, chosen: Sequence[Shown], plan_f
         # Also for what the import dropped: its checks know less than the editor does.
         for shown in present:
             if missing := plan_for(shown).create:
-                shop.studio.create_prediction(missing | {"task": shown.task_id})
+                shop.studio.create_prediction(missing | {"task": shown.task_id, "project": project.id})
         _look(shop, project, present)
 
 

@@ -10,10 +10,17 @@ from rulemill.jobs.blind import blind_share, draw
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.tables import Project, Task
 from rulemill.studio.annotations import Json
-from rulemill.studio.api import PAGE_SIZE, ProjectInfo
+from rulemill.studio.api import PAGE_SIZE, FileFailedError, ProjectInfo
 from rulemill.studio.predictions import ours
-from rulemill.studio.schema import read_schema
+from rulemill.studio.schema import Schema, read_schema
 from rulemill.studio.tasks import read_task, was_labelled_unaided
+
+BACKLOG = "backlog"
+"""The report of tasks that are still to be read again: those above an id that changed since a time."""
+
+_BACKLOG_IDS = 50 * PAGE_SIZE
+"""Label Studio counts all tasks that pass a filter for each page, so the filter takes in only so many ids."""
+_REPAIRS_PER_TURN = 3
 
 
 def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
@@ -27,14 +34,37 @@ def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
 
 
 def read_changes(shop: Workshop, project: Project) -> None:
-    """The tasks that were read before and have changed since."""
+    """The tasks that were read before and have changed since. Of a bulk edit, the rest joins the backlog."""
     if not project.frontier:
         return
-    complete_until = ""
-    for page in shop.studio.pages(project.id, up_to=project.frontier, since=project.since):
-        complete_until = complete_until or page.complete_until
-        _save(shop, project, page.tasks)
-    shop.store.projects.update(project, since=complete_until)
+    page = shop.studio.page(project.id, up_to=project.frontier, since=project.since)
+    _save(shop, project, page.tasks)
+    if page.has_more:
+        read_later(shop, project, above=page.tasks[-1]["id"], since=project.since)
+    shop.store.projects.update(project, since=page.complete_until)
+
+
+def read_later(shop: Workshop, project: Project, above: int = 0, since: str = "") -> None:
+    if before := shop.store.projects.report(project.id, BACKLOG):
+        above, since = min(above, before["above"]), min(since, before["since"])
+    shop.store.projects.save_report(project.id, BACKLOG, {"above": above, "since": since})
+
+
+def has_backlog(shop: Workshop, project: Project) -> bool:
+    return bool(shop.store.projects.report(project.id, BACKLOG))
+
+
+def read_backlog(shop: Workshop, project: Project) -> bool:
+    """One page of it; False if there is none."""
+    if not (backlog := shop.store.projects.report(project.id, BACKLOG)):
+        return False
+    up_to = min(project.frontier, backlog["above"] + _BACKLOG_IDS)
+    page = shop.studio.page(project.id, up_to=up_to, **backlog)
+    _save(shop, project, page.tasks)
+    reached = page.tasks[-1]["id"] if page.has_more else up_to
+    rest = backlog | {"above": reached} if reached < project.frontier else {}
+    shop.store.projects.save_report(project.id, BACKLOG, rest)
+    return True
 
 
 def read_new_page(shop: Workshop, project: Project) -> bool:
@@ -47,7 +77,7 @@ def read_new_page(shop: Workshop, project: Project) -> bool:
         _save(shop, project, page.tasks)
         since = project.since if project.frontier else page.complete_until
         shop.store.projects.update(project, frontier=page.tasks[-1]["id"], since=since)
-    return page.total > len(page.tasks)
+    return page.has_more
 
 
 def read_next_ids(shop: Workshop, project: Project) -> bool:
@@ -59,22 +89,29 @@ def read_next_ids(shop: Workshop, project: Project) -> bool:
     return bool(tasks)
 
 
-def reconcile(shop: Workshop, project: Project) -> None:
-    """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ."""
-    mirror = shop.store.mirror
+def reconcile(shop: Workshop, project: Project) -> bool:
+    """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ.
+
+    True if it stopped with ranges left. The next run passes quickly over those that are repaired.
+    """
+    mirror, repairs = shop.store.mirror, 0
     ranges = [(0, max(project.frontier, mirror.last_id(project.id)))]
-    while ranges:
+    while ranges and repairs < _REPAIRS_PER_TURN:
         above, up_to = ranges.pop()
-        theirs = shop.studio.totals(project.id, above, up_to)
-        if theirs == mirror.totals(project.id, above, up_to):
+        theirs, mirrored = shop.studio.totals(project.id, above, up_to), mirror.totals(project.id, above, up_to)
+        if theirs == mirrored:
             continue
-        if theirs[0] > PAGE_SIZE // 10:
+        # Where many tasks are gone, both halves would have to be read anyway.
+        if theirs[0] > (PAGE_SIZE if abs(theirs[0] - mirrored[0]) > 2 else PAGE_SIZE // 10):
             middle = (above + up_to) // 2
             ranges += [(above, middle), (middle, up_to)]
             continue
         tasks = [task for page in shop.studio.pages(project.id, above, up_to=up_to) for task in page.tasks]
         mirror.keep_only(project.id, above, up_to, [task["id"] for task in tasks])
         _save(shop, project, tasks)
+        # A range whose counts Label Studio has wrong differs in every run, and must not use up the turn.
+        repairs += mirror.totals(project.id, above, up_to) != mirrored
+    return bool(ranges)
 
 
 def _save(shop: Workshop, project: Project, tasks: Sequence[Json]) -> None:
@@ -88,8 +125,7 @@ def _save(shop: Workshop, project: Project, tasks: Sequence[Json]) -> None:
         row = Task(project_id=project.id, id=task["id"], draw=draw(project, task["id"]), **asdict(state))
         row.labelled = bool(row.answers)
         rows.append(row)
-        fetch = cache(partial(shop.studio.file_text, row.id))
-        texts |= {(row.id, each.name): text for each in schema.sources if (text := each.read(task["data"], fetch))}
+        texts |= _texts(shop, project, schema, task)
     unaided = {task["id"] for task in tasks if was_labelled_unaided(task)}
     _score_blind(
         shop, project, [row for row in rows if row.draw < project.blind_share and row.labelled and row.id in unaided]
@@ -97,6 +133,21 @@ def _save(shop: Workshop, project: Project, tasks: Sequence[Json]) -> None:
     shop.store.mirror.save(project.id, rows, texts)
     predictions = {task["id"]: list(map(asdict, ours(task, project.backend_title or ""))) for task in tasks}
     shop.store.shown.observe(project.id, {task_id: found for task_id, found in predictions.items() if found})
+
+
+def _texts(shop: Workshop, project: Project, schema: Schema, task: Json) -> dict[tuple[int, str], str]:
+    """While a file cannot be had, the text that was read before stays."""
+    task_id, texts = task["id"], {}
+    fetch = cache(partial(shop.studio.file_text, task_id))
+    for source in schema.sources:
+        try:
+            text = source.read(task["data"], fetch)
+        except FileFailedError:
+            stored = shop.store.texts.by_task(project.id, source.name, [task_id]).get(task_id)
+            text = stored.text if stored else ""
+        if text:
+            texts[task_id, source.name] = text
+    return texts
 
 
 def _score_blind(shop: Workshop, project: Project, labelled: Sequence[Task]) -> None:

@@ -3,11 +3,12 @@
 import os
 import socket
 import time
+from contextlib import suppress
 from enum import StrEnum
 from typing import Any
 from uuid import uuid4
 
-from redis import Redis, RedisError
+from redis import Redis, RedisError, ResponseError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 from rq import Queue
@@ -15,7 +16,7 @@ from rq.serializers import JSONSerializer
 
 from rulemill.config import Config
 from rulemill.core.errors import InputError
-from rulemill.jobs.private_redis import socket_path
+from rulemill.jobs.private_redis import is_recent, socket_path
 
 SHARDS = 4
 """Embedding and scoring are split by task id into this many steps, which workers run side by side."""
@@ -25,6 +26,8 @@ QUICK, STUDIO, SLOW = QUEUES = ("quick", "studio", "slow")
 
 HEARTBEAT_SECONDS = 2
 
+_LONGEST_STEP_SECONDS = 3600
+"""Far beyond any slice of work: only a step that hangs is cut off."""
 _WORKERS = "rulemill:workers"
 
 
@@ -47,6 +50,8 @@ class Reason(StrEnum):
     MORE = "more"
     """The last run left work for another slice."""
     ANYTHING = "anything"
+    AFRESH = "afresh"
+    """Every task is to be read again, as some bulk edits leave no trace."""
 
 
 def connect(config: Config, timeout: float | None = None) -> Redis:
@@ -78,7 +83,7 @@ class Scheduler:
                 "rulemill.step",
                 args=(part, project_id),
                 job_id=_job_prefix(part, project_id) + uuid4().hex,
-                timeout=-1,
+                timeout=_LONGEST_STEP_SECONDS,
                 result_ttl=0,
                 failure_ttl=3600,
             )
@@ -90,6 +95,12 @@ class Scheduler:
         key = _reasons_key(part, project_id)
         reasons: Any = self.redis.spop(key, len(Reason))
         return {reason.decode() for reason in reasons}
+
+    def demand_recent_redis(self) -> None:
+        with suppress(ResponseError):  # Not every server answers INFO.
+            about: Any = self.redis.info("server")
+            if not is_recent(version := str(about["redis_version"])):
+                raise InputError(f"RULEMILL_REDIS_URL names Redis {version}. Rulemill needs 6.2 or later.")
 
     def claim_tick(self, seconds: float) -> bool:
         """True for one caller in each period, however many workers there are."""

@@ -10,6 +10,7 @@ from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
 from rulemill.config import Config
+from rulemill.core.errors import InputError
 from rulemill.jobs.lease import describe
 from rulemill.jobs.scheduler import Reason, Scheduler, Step, connect
 from rulemill.jobs.serving import LOADED_PROJECTS, Predictor, Served, Texts, predictions
@@ -17,8 +18,16 @@ from rulemill.store.store import Store
 from rulemill.store.tables import Project
 from rulemill.store.texts import StoredText
 from rulemill.studio.annotations import Json
-from rulemill.studio.predictions import UNTRAINED
-from rulemill.studio.protocol import LABEL_EVENTS, PredictRequest, ProjectRequest, SetupRequest, read_settings
+from rulemill.studio.predictions import UNTRAINED, as_first_shown
+from rulemill.studio.protocol import (
+    LABEL_EVENTS,
+    MAX_CHARACTERS,
+    START_TRAINING,
+    PredictRequest,
+    ProjectRequest,
+    SetupRequest,
+    read_settings,
+)
 from rulemill.studio.schema import Schema, read_schema
 
 _WIRINGS_PER_MINUTE = 60
@@ -31,6 +40,7 @@ class Service:
     """While the database is down, it goes on with the projects and models that it last saw."""
 
     def __init__(self, config: Config) -> None:
+        self.config = config
         self.store, self.scheduler = Store(config), Scheduler(connect(config, timeout=_REDIS_SECONDS))
         self._predictor = Predictor(self.store)
         self._last_seen: dict[int, Project] = {}
@@ -58,13 +68,16 @@ class Service:
         # The request's config is newer than ours, so a label that was just removed is not predicted.
         schema = read_schema(request.label_config or project.label_config)
         task_ids = [-1 - place if task.id is None else task.id for place, task in enumerate(request.tasks)]
-        return predictions(project, served, schema, self._texts(project, schema, request, task_ids), task_ids)
+        made = predictions(project, served, schema, self._texts(project, schema, request, task_ids), task_ids)
+        return [as_first_shown(task, served.version) or each for task, each in zip(request.tasks, made, strict=True)]
 
     def notify(self, project: Project | None, studio_id: int, action: str) -> None:
         """A webhook about `project` or its review project."""
         if project is None:
-            if action == "START_TRAINING":
+            if action == START_TRAINING:
                 self._wire(studio_id)
+        elif action == START_TRAINING:
+            self._request(Step.LEARN, project.id, Reason.AFRESH)
         else:
             only_labels = project.id == studio_id and action in LABEL_EVENTS
             self._request(Step.LEARN, project.id, Reason.LABELS if only_labels else Reason.ANYTHING)
@@ -103,10 +116,14 @@ class Service:
         with suppress(SQLAlchemyError):
             mirrored = self._predictor.stored_texts(project, schema, task_ids)
         texts: dict[str, dict[int, StoredText]] = {}
+        # A config can make far more text of a request than its body holds.
+        characters = len(task_ids) * sum(len(field.template) for source in schema.sources for field in source.fields)
         for source in schema.sources:
             found = texts[source.name] = {}
             for task_id, task in zip(task_ids, request.tasks, strict=True):
                 stored, text = mirrored.get(source.name, {}).get(task_id), source.read(task.data)
+                if (characters := characters + len(text)) > MAX_CHARACTERS:
+                    raise InputError(f"The tasks' texts have over {MAX_CHARACTERS:,} characters. Send fewer at a time.")
                 if stored and (stored.text == text or source.needs_fetching):
                     found[task_id] = stored
                 elif text:

@@ -61,8 +61,9 @@ class Predictor:
 
     def served(self, project: Project) -> Served | None:
         """The current version, loaded if need be."""
+        model = self._store.models.served(project)
         with self._loading:
-            model, loaded = self._store.models.served(project), self._loaded.get(project.uid)
+            loaded = self._loaded.get(project.uid)
             if model is None or (loaded and loaded.version == model.version):
                 return loaded if model else None
             if (state := self._store.models.state(model)) is None:

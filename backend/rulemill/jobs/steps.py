@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from rulemill.core.errors import InputError
 from rulemill.jobs.embed import embed
 from rulemill.jobs.learn import learn
-from rulemill.jobs.lease import Lease
+from rulemill.jobs.lease import Lease, LeaseLostError
 from rulemill.jobs.propose import propose
 from rulemill.jobs.publish import publish
 from rulemill.jobs.scheduler import Reason, Step
@@ -37,7 +37,7 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
     if not lease.acquire():
         return  # The holder looks for new reasons when it is done.
     step, _, shard = part.partition("-")
-    turn = Turn(lease, shard=int(shard or 0))
+    turn, shop.lease = Turn(lease, shard=int(shard or 0)), lease
     try:
         with lease:
             turn.reasons = shop.scheduler.take_reasons(part, project_id)
@@ -49,10 +49,13 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
                 WORK[step](shop, project, turn)
     except InputError as error:
         log.warning("step failed", step=part, project=project_id, error=str(error))
+    except LeaseLostError:
+        log.warning("another worker has taken over", step=part, project=project_id)
     except IntegrityError:
         log.info("a task or project was deleted during a step", step=part, project=project_id)
     except Exception:
         log.exception("step failed", step=part, project=project_id)
+    shop.lease = None
     if turn.has_more:
         shop.scheduler.request_part(part, project_id, Reason.MORE)
     else:
@@ -61,6 +64,7 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
 
 def tick(shop: Workshop) -> None:
     """The timer: catches what webhooks miss, and takes up what a fault cut short."""
+    shop.store.checkpoint()
     for project in shop.store.projects.all():
         if not project.wired_at or time.time() - project.wired_at > REWIRE_SECONDS:
             shop.scheduler.request(Step.WIRE, project.id)

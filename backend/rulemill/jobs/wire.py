@@ -56,12 +56,12 @@ def wire(site: Installation, project_id: int) -> None:
         info = site.studio.project(project_id)
     except NotFoundError:
         if gone := site.store.projects.find(project_id):
-            _blank_excerpts(site, gone)
-            site.store.projects.forget(gone.id)
+            _forget(site, gone)
         return
+    known = _known(site, info)
     backend = wiring.find_backend(site.studio, project_id)
     if backend is None or _is_another_installation(site, project_id, backend):
-        if known := site.store.projects.find(project_id):
+        if known:
             site.store.projects.update(known, backend_title=None, wired_at=time.time())
         return
     project = _row_for(site, info)
@@ -77,12 +77,18 @@ def _is_another_installation(site: Installation, project_id: int, backend: wirin
     return backend.is_up and backend.version not in ours
 
 
-def _row_for(site: Installation, info: ProjectInfo) -> Project:
+def _known(site: Installation, info: ProjectInfo) -> Project | None:
+    """If a deleted project had this id before, it is forgotten."""
     project = site.store.projects.find(info.id)
-    if project and project.uid == info.uid:
+    if project and project.uid != info.uid:
+        _forget(site, project)
+        return None
+    return project
+
+
+def _row_for(site: Installation, info: ProjectInfo) -> Project:
+    if project := _known(site, info):
         return project
-    if project:
-        site.store.projects.forget(project.id)
     project = Project(id=info.id, uid=info.uid, title=info.title, label_config=info.label_config)
     site.store.projects.add(project)
     return project
@@ -99,10 +105,11 @@ def _complete(site: Installation, project: Project, info: ProjectInfo, backend: 
     return project
 
 
-def _blank_excerpts(site: Installation, project: Project) -> None:
+def _forget(site: Installation, project: Project) -> None:
     """Answers stay, as people made them; the deleted project's texts go."""
     if project.review_id:
         review = Review(site.studio, project.review_id)
         with suppress(NotFoundError):
             for card in review.cards():
                 review.show(card, card.face.model_copy(update={"excerpts": ()}))
+    site.store.projects.forget(project.id)

@@ -29,10 +29,16 @@ log = structlog.get_logger("rulemill.jobs.worker")  # Run with -m, its own name 
 
 def new_worker(shop: Workshop, queues: Sequence[str], on_stop: Callable[[], None] = lambda: None) -> SimpleWorker:
     class StepJob(Job):
+        """Whatever functions or URLs a job in Redis names, nothing but a step is ever called."""
+
+        success_callback = failure_callback = stopped_callback = None
+
         @property
         def func(self) -> Callable[..., None]:
-            # Whatever function a payload names, nothing else is ever called.
             return partial(run_step, shop)
+
+        def send_webhooks(self, *_: object, **__: object) -> None:
+            pass
 
     class Worker(SimpleWorker):
         max_connection_wait_time = 2.0
@@ -56,6 +62,7 @@ def work(config: Config, queues: Sequence[str]) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stopping.set())
         try:
+            shop.scheduler.demand_recent_redis()
             new_worker(shop, queues, stopping.set).work(
                 logging_level="WARNING", dequeue_strategy=DequeueStrategy.ROUND_ROBIN
             )

@@ -14,6 +14,12 @@ class Workshop(Installation):
         super().__init__(config)
         self.pools = Pools(self.store)
         self.predictor = Predictor(self.store)
+        self.lease: Lease | None = None
+        """That of the running step."""
+
+    def checkpoint(self) -> None:
+        if self.lease:
+            self.lease.check()
 
 
 @dataclass

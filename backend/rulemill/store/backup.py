@@ -8,7 +8,7 @@ from sqlalchemy import Engine, create_engine, delete, func, insert, inspect, sel
 from sqlalchemy.exc import DatabaseError
 
 from rulemill.core.errors import InputError
-from rulemill.store.database import open_engine
+from rulemill.store.database import open_engine, sqlite_url
 from rulemill.store.tables import Base, Project, Run, WrittenRuling
 
 _ROWS_AT_ONCE = 1000
@@ -21,7 +21,7 @@ def back_up(store: Engine, path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)
-        copy = open_engine(f"sqlite:///{draft}")
+        copy = open_engine(draft)
         _copy(store, copy)
         copy.dispose()
         draft.rename(path)
@@ -33,11 +33,11 @@ def restore(path: Path, store: Engine) -> None:
             raise InputError("The store is not empty. Point RULEMILL_HOME or RULEMILL_DATABASE_URL at a new one.")
     with tempfile.TemporaryDirectory() as folder:
         # A backup from an earlier release is migrated, which must not change the file itself.
-        url = f"sqlite:///{shutil.copyfile(path, Path(folder, 'backup'))}"
+        copy = shutil.copyfile(path, Path(folder, "backup"))
         try:
-            if not inspect(create_engine(url)).has_table(WrittenRuling.__tablename__):
+            if not inspect(create_engine(sqlite_url(copy))).has_table(WrittenRuling.__tablename__):
                 raise InputError(f"{path} is not a backup of Rulemill.")
-            source = open_engine(url)
+            source = open_engine(copy)
         except DatabaseError:
             raise InputError(f"{path} is damaged, or not a backup of Rulemill.") from None
         _copy(source, store)

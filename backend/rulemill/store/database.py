@@ -7,7 +7,7 @@ from typing import Any
 from alembic import command
 from alembic.config import Config as AlembicConfig
 from alembic.util import CommandError
-from sqlalchemy import Engine, create_engine, event, make_url
+from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
@@ -19,12 +19,27 @@ Sessions = sessionmaker[Session]
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7306085)"}
-_PRAGMAS = ("busy_timeout=30000", "journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON", "secure_delete=ON")
+_PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=NORMAL",
+    "foreign_keys=ON",
+    # So that a deleted text stays neither in the database nor, after a checkpoint, in its log.
+    "secure_delete=ON",
+    "journal_size_limit=0",
+)
+# Without these, a server that is cut off holds every thread that asks it for a quarter of an hour.
+_POSTGRES_PATIENCE = {"connect_timeout": 2, "tcp_user_timeout": 10_000, "keepalives_idle": 5, "keepalives_interval": 2}
 
 
-def open_engine(url: str) -> Engine:
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+def open_engine(location: str | Path) -> Engine:
+    """From a URL, or the path of an SQLite file."""
     try:
-        parsed = make_url(url)
+        parsed = sqlite_url(location) if isinstance(location, Path) else make_url(location)
     except ArgumentError:
         raise InputError("RULEMILL_DATABASE_URL is not a URL like postgresql://user:password@host/name.") from None
     # Statements carry users' texts, which must not reach logs by way of error messages.
@@ -37,7 +52,7 @@ def open_engine(url: str) -> Engine:
                 parsed.set(drivername="postgresql+psycopg"),
                 hide_parameters=True,
                 pool_pre_ping=True,
-                connect_args={"connect_timeout": 2},
+                connect_args=_POSTGRES_PATIENCE,
             )
         except ImportError:
             raise InputError('PostgreSQL needs the "postgres" extra: pip install ".[postgres]"') from None

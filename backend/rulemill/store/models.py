@@ -30,18 +30,21 @@ class Models(Repository):
     def add(self, model: Model) -> None:
         with self._transaction() as session:
             session.add(model)
-        kept = _worth_keeping(self.all(model.project_id))
-        pinned = select(Project.id).where(Project.id == Model.project_id, Project.pinned == Model.number).exists()
-        with self._transaction() as session:
-            session.execute(
-                delete(Model).where(Model.project_id == model.project_id, Model.number.not_in(kept), ~pinned)
-            )
+        self.prune(model.project_id)
 
     def confirm(self, model: Model, inputs: str, epoch: int) -> None:
         """Other inputs gave the very same model."""
         with self._transaction() as session:
             same = update(Model).filter_by(project_id=model.project_id, number=model.number)
             session.execute(same.values(inputs=inputs, epoch=epoch))
+        self.prune(model.project_id)
+
+    def prune(self, project_id: int) -> None:
+        models = self.all(project_id)
+        surplus = {model.number for model in models} - _worth_keeping(models)
+        pinned = select(Project.id).where(Project.id == Model.project_id, Project.pinned == Model.number).exists()
+        with self._transaction() as session:
+            session.execute(delete(Model).where(Model.project_id == project_id, Model.number.in_(surplus), ~pinned))
 
 
 def _worth_keeping(newest_first: Sequence[Model]) -> set[int]:

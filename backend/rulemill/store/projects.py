@@ -1,5 +1,6 @@
 """Projects, and the reports that steps leave about them."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import delete, or_, select, update
@@ -11,8 +12,8 @@ from rulemill.store.database import Repository, upsert
 from rulemill.store.tables import Project, Report, Run
 
 
-def bump(session: Session, project_id: int, *counters: str) -> None:
-    changes = {counter: getattr(Project, counter) + 1 for counter in counters}
+def bump(session: Session, project_id: int, *counters: str, by: int = 1) -> None:
+    changes = {counter: getattr(Project, counter) + by for counter in counters}
     session.execute(update(Project).where(Project.id == project_id).values(changes))
 
 
@@ -57,6 +58,11 @@ class Projects(Repository):
         with self._transaction() as session:
             report = session.get(Report, (project_id, name))
         return unpack(report.state) if report else {}
+
+    def drop_reports(self, project_id: int, prefix: str, keep: Collection[str]) -> None:
+        others = Report.name.startswith(prefix) & Report.name.not_in(keep)
+        with self._transaction() as session:
+            session.execute(delete(Report).where(Report.project_id == project_id, others))
 
     def save_report(self, project_id: int, name: str, state: State) -> None:
         with self._transaction() as session:

@@ -20,15 +20,17 @@ class Runs(Repository):
             taken = free.values(holder=holder, expires_at=now + LEASE_SECONDS, activity="")
             return session.connection().execute(taken).rowcount == 1
 
-    def renew(self, holder: str, **values: Any) -> None:
-        self._update(holder, expires_at=time.time() + LEASE_SECONDS, **values)
+    def renew(self, holder: str, **values: Any) -> bool:
+        """False if the lease has gone to another holder."""
+        return self._update(holder, expires_at=time.time() + LEASE_SECONDS, **values)
 
     def release(self, holder: str, **values: Any) -> None:
         self._update(holder, holder="", expires_at=0.0, **values)
 
-    def _update(self, current_holder: str, **values: Any) -> None:
+    def _update(self, current_holder: str, **values: Any) -> bool:
+        held = update(Run).where(Run.holder == current_holder)
         with self._transaction() as session:
-            session.execute(update(Run).where(Run.holder == current_holder).values(values))
+            return session.connection().execute(held.values(values)).rowcount == 1
 
     def all(self, project_id: int) -> list[Run]:
         with self._transaction() as session:

@@ -20,7 +20,7 @@ from rulemill.store.texts import Texts
 class Store:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self.engine = open_engine(config.store_url())
+        self.engine = open_engine(config.store_location())
         self._sessions = sessions = sessionmaker(self.engine, expire_on_commit=False)
         self.projects = Projects(sessions)
         self.mirror = Mirror(sessions)
@@ -29,6 +29,12 @@ class Store:
         self.cards = Cards(sessions)
         self.models = Models(sessions)
         self.runs = Runs(sessions)
+
+    def checkpoint(self) -> None:
+        """Has SQLite start its log anew with the next write. It waits for nobody."""
+        if self.engine.dialect.name == "sqlite":
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
 
     @cached_property
     def secret(self) -> str:

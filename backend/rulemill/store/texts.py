@@ -19,12 +19,13 @@ class StoredText(NamedTuple):
     text: str
     encoder: str
     vector: bytes | None
+    rank: float = 0.0
 
     def embedding(self, encoder: str | None) -> np.ndarray | None:
         return np.frombuffer(self.vector, np.float16) if self.vector and self.encoder == encoder else None
 
 
-_STORED = select(TaskText.task_id, TaskText.source, TaskText.text, TaskText.encoder, TaskText.vector)
+_STORED = select(TaskText.task_id, TaskText.source, TaskText.text, TaskText.encoder, TaskText.vector, TaskText.rank)
 
 
 class Texts(Repository):
@@ -72,7 +73,9 @@ class Texts(Repository):
         with self._transaction() as session:
             return [StoredText(*row) for row in session.execute(query.order_by(TaskText.rank).limit(limit))]
 
-    def save_embeddings(self, project_id: int, texts: Sequence[StoredText], encoder: str, vectors: np.ndarray) -> None:
+    def save_embeddings(
+        self, project_id: int, texts: Sequence[StoredText], encoder: str, vectors: np.ndarray, *, is_news: bool = True
+    ) -> None:
         # A text that was edited meanwhile keeps waiting.
         statement = update(TaskText).values(encoder=encoder, vector=bindparam("new_vector"))
         statement = statement.where(
@@ -87,7 +90,7 @@ class Texts(Repository):
         ]
         with self._transaction() as session:
             # First, as the mirror also takes the project's row before any text's.
-            bump(session, project_id, "intake")
+            bump(session, project_id, "intake", by=int(is_news))
             session.connection().execute(statement, rows)
 
     def drop_other_embeddings(self, project_id: int, encoder: str) -> None:

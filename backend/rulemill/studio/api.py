@@ -19,7 +19,10 @@ PAGE_SIZE = 1000
 _IMPORT_TRIES = 5
 
 # Naming fields spares Label Studio its counts, which are slow in a large project.
-_PROJECT_FIELDS = "id,created_at,title,description,label_config,model_version,show_collab_predictions"
+_PROJECT_FIELDS = (
+    "id,created_at,title,description,label_config,model_version,show_collab_predictions,"
+    "evaluate_predictions_automatically"
+)
 # `include` filters the nested annotations, predictions and drafts as well.
 _TASK_FIELDS = (
     "id,data,is_labeled,annotations,predictions,result,was_cancelled,ground_truth,completed_by,created_username,"
@@ -28,7 +31,13 @@ _TASK_FIELDS = (
 # The Date header drops fractions of a second, and a change is stamped a little before it can be read.
 _CLOCK_MARGIN = timedelta(seconds=2)
 _SERVED_FILE = re.compile(r"/data/(?!.*\.\.)[^\\\x00-\x1f]+")
+# A sync of local files writes the host by which browsers know Label Studio. The configured one is asked.
+_LOCAL_FILES_HOST = re.compile(r"^https?://[^?#]*?(?=/data/local-files/\?d=)")
 _CLOUD_FILE = re.compile(r"(s3|gs|azure-blob)://")
+
+
+class FileFailedError(StudioError):
+    """Label Studio answers, but cannot deliver this one file."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,10 @@ class Page:
     complete_until: str
     """Every change up to this time shows in the page."""
 
+    @property
+    def has_more(self) -> bool:
+        return 0 < len(self.tasks) < self.total
+
 
 def task_filter(column: str, operator: str, kind: str, value: Any) -> Json:
     return {"filter": f"filter:tasks:{column}", "operator": operator, "type": kind, "value": value}
@@ -58,15 +71,15 @@ def task_filter(column: str, operator: str, kind: str, value: Any) -> Json:
 class Studio:
     def __init__(self, client: Client) -> None:
         self.client = client
-
-    def link(self, project_id: int) -> str:
-        return f"{self.client.url}/projects/{project_id}/data"
+        self._predicts_on_listing: dict[int, bool] = {}
 
     def check_token(self) -> None:
         self.client.get("/api/current-user/whoami")
 
     def project(self, project_id: int) -> ProjectInfo:
-        return _project_info(self.client.get(f"/api/projects/{project_id}/", include=_PROJECT_FIELDS))
+        project = self.client.get(f"/api/projects/{project_id}/", include=_PROJECT_FIELDS)
+        self._predicts_on_listing[project_id] = project["evaluate_predictions_automatically"]
+        return _project_info(project)
 
     def find_project(self, marker: str) -> ProjectInfo | None:
         """The oldest project with `marker` in its description."""
@@ -83,7 +96,7 @@ class Studio:
         return _project_info(self.client.call("POST", "/api/projects/", body))
 
     def update_project(self, project_id: int, **settings: Any) -> None:
-        self.client.call("PATCH", f"/api/projects/{project_id}/", settings)
+        self.client.call("PATCH", f"/api/projects/{project_id}/", settings, params={"include": "id"})
 
     def page(
         self,
@@ -108,6 +121,8 @@ class Studio:
         params = {"project": project_id, "page_size": size, "resolve_uri": False, "include": fields}
         # Without `fields=all` there are no annotations, and the answer comes much sooner.
         params |= {"fields": "all"} if "annotations" in fields else {}
+        # With that old setting, listing tasks stores a prediction for each, unless it is for a review.
+        params |= {"review": True} if self._predicts_on_listing.get(project_id) else {}
         response = self.client.send("GET", "/api/tasks/", params=params | {"query": json.dumps(query)})
         body = self.client.decode(response)
         asked_at = parsedate_to_datetime(response.headers["Date"]) - response.elapsed - _CLOCK_MARGIN
@@ -118,7 +133,7 @@ class Studio:
         while True:
             page = self.page(project_id, above=above, **filters)
             yield page
-            if len(page.tasks) >= page.total or not page.tasks:
+            if not page.has_more:
                 return
             above = page.tasks[-1]["id"]
 
@@ -128,7 +143,8 @@ class Studio:
         return page.total, page.total_annotations
 
     def tasks_with_drafts(self, project_id: int) -> list[Json]:
-        return [task for page in self.pages(project_id, fields=f"{_TASK_FIELDS},drafts") for task in page.tasks]
+        """`draft_exists` covers every member, while `drafts` would list only the key's owner's."""
+        return [task for page in self.pages(project_id, fields=f"{_TASK_FIELDS},draft_exists") for task in page.tasks]
 
     def import_tasks(self, project_id: int, tasks: Sequence[Json]) -> None:
         for start in range(0, len(tasks), PAGE_SIZE):
@@ -175,7 +191,7 @@ class Studio:
 
     def file_text(self, task_id: int, url: str) -> str:
         """A file that Label Studio serves or proxies. Any other URL gives "", so the key goes nowhere else."""
-        path = url.removeprefix(self.client.url)
+        path = _LOCAL_FILES_HOST.sub("", url.removeprefix(self.client.url))
         if _CLOUD_FILE.match(url):
             path = f"/tasks/{task_id}/resolve/?fileuri={quote(base64.urlsafe_b64encode(url.encode(errors='replace')))}"
         elif not (_SERVED_FILE.fullmatch(unquote(path)) and path.isprintable()):
@@ -183,6 +199,9 @@ class Studio:
         try:
             return self.client.send("GET", path).text
         except StudioError as error:
+            # 424 is for a storage that is away, 500 for an upload that Label Studio does not know.
+            if error.status in (424, 500):
+                raise FileFailedError(str(error)) from None
             if error.repeatable or error.status == 401:
                 raise
             return ""

@@ -1,5 +1,6 @@
 """HTTP to the one configured Label Studio: both kinds of token, retries, and errors in plain words."""
 
+from collections.abc import Callable
 from typing import Any
 
 import httpx
@@ -27,14 +28,28 @@ class NotFoundError(StudioError):
 
 
 class Client:
-    def __init__(self, config: Config, transport: httpx.BaseTransport | None = None) -> None:
+    """`checkpoint` is called before each request and after its answer, and may raise to end the work."""
+
+    def __init__(
+        self,
+        config: Config,
+        transport: httpx.BaseTransport | None = None,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> None:
         if config.studio_key is None:
             raise InputError("Set LABEL_STUDIO_API_KEY to a token from Label Studio's Account & Settings page.")
         self._key = config.studio_key.get_secret_value().strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("LABEL_STUDIO_API_KEY holds characters that no token has. Copy it again.")
-        self._http = httpx.Client(base_url=config.studio_url, timeout=_TIMEOUT, transport=transport)
-        self.url = config.public_studio_url()
+        self.url = config.studio_url
+        self._http = httpx.Client(
+            base_url=self.url,
+            timeout=_TIMEOUT,
+            transport=transport,
+            # A proxy from the environment could read the key in plain HTTP.
+            mounts={"http://": None},
+            event_hooks={moment: [lambda _: checkpoint()] for moment in ("request", "response")},
+        )
         self._is_personal_token = self._key.count(".") == 2
         self._authorization = "" if self._is_personal_token else f"Token {self._key}"
 

@@ -1,7 +1,7 @@
 """Gets a question's text out of a task's data."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 from rulemill.studio.annotations import Json
 
 MAX_TEXT_LENGTH = 200_000
+MAX_MARKUP_LENGTH = 5_000_000
+"""Before HTML is stripped of its tags."""
 
 Fetch = Callable[[str], str]
 """The content behind a URL in task data, or "" if it cannot be had."""
@@ -28,8 +30,10 @@ class Field:
     text_key: str = "text"
 
     def read(self, data: Json, fetch: Fetch) -> str:
-        text = _VARIABLE.sub(lambda variable: self._as_text(_look_up(data, variable[1])), self.template)
-        text = fetch(text) if self.is_url and text else text
+        # Splitting leaves the variables' names at the odd places.
+        pieces = enumerate(_VARIABLE.split(self.template))
+        text = _joined("", (self._as_text(_look_up(data, each)) if place % 2 else each for place, each in pieces))
+        text = _joined("", [fetch(text)]) if self.is_url and text else text
         return _visible_text(text) if self.kind == "hypertext" else text
 
     def _as_text(self, value: Any) -> str:
@@ -52,7 +56,10 @@ class Source:
 
     def read(self, data: Json, fetch: Fetch = lambda _url: "") -> str:
         """Empty for a task that is passed over: its text is missing, blank, a number or past the limit."""
-        text = _BETWEEN_FIELDS.join(field.read(data, fetch) for field in self.fields)
+        try:
+            text = _joined(_BETWEEN_FIELDS, (field.read(data, fetch) for field in self.fields))
+        except OverflowError:
+            return ""
         if len(text) > MAX_TEXT_LENGTH or not text.strip():
             return ""
         # JSON can hold NULs and lone surrogates, which databases refuse. One character each keeps the offsets.
@@ -62,6 +69,16 @@ class Source:
 def own_field(text: str) -> str:
     """The part of a source's text that its own field holds."""
     return text.partition(_BETWEEN_FIELDS)[0]
+
+
+def _joined(separator: str, parts: Iterable[str]) -> str:
+    """Gives up early, as a config may name one long value many times."""
+    taken, length = [], 0
+    for part in parts:
+        if (length := length + len(part)) > MAX_MARKUP_LENGTH:
+            raise OverflowError
+        taken.append(part)
+    return separator.join(taken)
 
 
 def _look_up(data: Json, path: str) -> Any:

@@ -1,5 +1,6 @@
 """Predictions as Label Studio's JSON, and how to recognise our own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from rulemill.core.explanation import Explanation
 from rulemill.core.state import digest
 from rulemill.studio.annotations import OUR_RESULT, Json, chosen, is_ours, results_of
 from rulemill.studio.fields import own_field
+from rulemill.studio.protocol import RequestedTask
 from rulemill.studio.schema import Option, Question, Schema
 from rulemill.studio.tasks import timestamp
 
@@ -28,6 +30,12 @@ class Stored:
     created_at: float
     is_parent: bool
     """An annotation was made from it."""
+
+
+def model_number(version: str) -> int:
+    """0 for a version that names no model, such as a tab's."""
+    found = re.match(rf"{VERSION_PREFIX}(\d{{1,15}})", version)
+    return int(found[1]) if found else 0
 
 
 def prediction(schema: Schema, version: str, explained: Mapping[str, Explanation], texts: Mapping[str, str]) -> Json:
@@ -81,6 +89,20 @@ def result(control: str, target: str, kind: str, value: Json) -> Json:
         "to_name": target,
         "type": kind,
         "value": value,
+    }
+
+
+def as_first_shown(task: RequestedTask, version: str) -> Json | None:
+    """For a task that waits for another annotator: what the first one saw, as the model has learned their answer."""
+    annotations = [each for each in task.annotations if not each.was_cancelled]
+    if task.is_labeled or not annotations:
+        return None
+    parent = next((each for each in task.predictions if each.id == annotations[0].parent_prediction), None)
+    results = results_of({"result": parent.result}) if parent else []
+    return {
+        "model_version": version,
+        "score": (parent and parent.score) or 0.0,
+        "result": list(filter(is_ours, results)),
     }
 
 

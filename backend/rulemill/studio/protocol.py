@@ -3,13 +3,17 @@
 import json
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from rulemill.core.errors import InputError
 from rulemill.core.settings import Settings
 from rulemill.studio.annotations import Json
 
 MAX_TASKS = 50_000
+MAX_CHARACTERS = 50_000_000
+PROJECT_HEADER = "Rulemill-Project"
+"""Names the project of a webhook that has no payload."""
+START_TRAINING = "START_TRAINING"
 LABEL_EVENTS = frozenset({"ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_CREATED", "ANNOTATIONS_DELETED"})
 
 Id = Annotated[int, Field(ge=0, lt=10**15)]
@@ -31,14 +35,28 @@ class SetupRequest(ProjectRequest):
     extra_params: Any = None
 
 
+class _Annotation(BaseModel):
+    was_cancelled: bool = False
+    parent_prediction: int | None = None
+
+
+class _Prediction(BaseModel):
+    id: int | None = None
+    score: FiniteFloat | None = None
+    result: Any = None
+
+
 class RequestedTask(BaseModel):
     id: Id | None = None
     data: Json = {}
+    is_labeled: bool = True
+    annotations: list[_Annotation] = Field([], fail_fast=True)
+    predictions: list[_Prediction] = Field([], fail_fast=True)
 
 
 class PredictRequest(ProjectRequest):
     label_config: str | None = None
-    tasks: list[RequestedTask] = Field(max_length=MAX_TASKS)
+    tasks: list[RequestedTask] = Field(max_length=MAX_TASKS, fail_fast=True)
 
 
 class _WebhookProject(BaseModel):
@@ -47,7 +65,10 @@ class _WebhookProject(BaseModel):
 
 class WebhookRequest(BaseModel):
     action: str = ""
-    project: _WebhookProject
+    project: _WebhookProject | None = None
+
+    def project_id(self, header: str | None = None) -> int:
+        return (self.project or _WebhookProject.model_validate({"id": header})).id
 
 
 def explain(error: ValidationError) -> str:

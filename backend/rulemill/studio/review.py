@@ -66,7 +66,7 @@ def _posted(face: Face, task: Json) -> PostedCard:
         data=task["data"],
         annotations=[{key: each[key] for key in _PORTABLE} for each in annotations],
         ruling=read_ruling(face, annotations),
-        has_draft=bool(task["drafts"]),
+        has_draft=task["draft_exists"],
         prediction_id=prediction.get("id"),
         score=prediction.get("score"),
     )

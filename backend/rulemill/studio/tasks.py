@@ -1,7 +1,9 @@
 """What Rulemill needs to know of a task."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import dropwhile
 
 from rulemill.studio.annotations import Json, by_people, is_ours, results_of, settle
 from rulemill.studio.schema import Schema
@@ -45,6 +47,12 @@ def read_task(task: Json, schema: Schema) -> TaskState:
         annotator=latest["completed_by"] if latest and latest["lead_time"] is not None else None,
         annotated_at=timestamp(latest["updated_at"]) if latest else 0.0,
     )
+
+
+def answers_to(question: str, oldest_first: Mapping[int, Mapping[str, list[str]]]) -> dict[int, tuple[str, ...]]:
+    """By task. Before anybody has ticked a label, the question may not have been there, so an empty answer is none."""
+    said = ((task_id, tuple(each[question])) for task_id, each in oldest_first.items() if question in each)
+    return dict(dropwhile(lambda answer: not answer[1], said))
 
 
 def was_labelled_unaided(task: Json) -> bool:

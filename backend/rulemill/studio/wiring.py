@@ -12,6 +12,7 @@ from rulemill.studio.api import ProjectInfo, Studio
 from rulemill.studio.cards import CARD_VERSION
 from rulemill.studio.client import StudioError
 from rulemill.studio.predictions import VERSION_PREFIX
+from rulemill.studio.protocol import PROJECT_HEADER
 from rulemill.studio.tabs import ensure_review_tab
 
 USER = "rulemill"
@@ -50,9 +51,8 @@ def find_backend(studio: Studio, project_id: int, url: str | None = None) -> Bac
 
 
 def has_other_backends(studio: Studio, project_id: int, ours: Backend | None) -> bool:
-    """Others that come before ours: Label Studio asks only a project's first model for predictions."""
-    listed = studio.client.get("/api/ml/", project=project_id)
-    return bool(listed) and (ours is None or min(each["id"] for each in listed) != ours.id)
+    """Label Studio asks only one of a project's models for predictions, and which one is up to its database."""
+    return any(not ours or each["id"] != ours.id for each in studio.client.get("/api/ml/", project=project_id))
 
 
 def check_host_name(url: str) -> None:
@@ -100,15 +100,16 @@ def _find_webhook(studio: Studio, project_id: int, url: str) -> Json | None:
     return next((hook for hook in studio.client.get("/api/webhooks/", project=project_id) if hook["url"] == url), None)
 
 
-def _webhook_settings(secret: str) -> Json:
+def _webhook_settings(project_id: int, secret: str) -> Json:
+    """For a payload, Label Studio would count the whole project inside each annotator's Submit."""
     credentials = base64.b64encode(f"{USER}:{secret}".encode()).decode()
-    headers = {"Authorization": f"Basic {credentials}"}
-    return {"headers": headers, "is_active": True, "send_for_all_actions": True, "send_payload": True}
+    headers = {"Authorization": f"Basic {credentials}", PROJECT_HEADER: str(project_id)}
+    return {"headers": headers, "is_active": True, "send_for_all_actions": True, "send_payload": False}
 
 
 def has_webhook(studio: Studio, project_id: int, url: str, secret: str) -> bool:
     hook = _find_webhook(studio, project_id, url)
-    return hook is not None and hook | _webhook_settings(secret) == hook
+    return hook is not None and hook | _webhook_settings(project_id, secret) == hook
 
 
 def is_blocked(studio: Studio, what: str, project_id: int | None, url: str) -> bool:
@@ -123,7 +124,7 @@ def is_blocked(studio: Studio, what: str, project_id: int | None, url: str) -> b
 
 def ensure_webhook(studio: Studio, project_id: int, url: str, secret: str) -> None:
     check_host_name(url)
-    hook, settings = _find_webhook(studio, project_id, url), _webhook_settings(secret)
+    hook, settings = _find_webhook(studio, project_id, url), _webhook_settings(project_id, secret)
     try:
         if hook is None:
             studio.client.call("POST", "/api/webhooks/", settings | {"project": project_id, "url": url})

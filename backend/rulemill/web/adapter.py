@@ -18,7 +18,8 @@ from rulemill.jobs.service import Service
 from rulemill.studio.annotations import Json
 from rulemill.studio.protocol import PredictRequest, SetupRequest, WebhookRequest
 from rulemill.web import guard
-from rulemill.web.app import Answer, answer_error, read_body, take_webhook
+from rulemill.web.app import Answer, answer_error, take_webhook
+from rulemill.web.bodies import read_body
 
 _starting = threading.Lock()
 
@@ -35,7 +36,7 @@ class RulemillModel(LabelStudioMLBase):
     def fit(self, *arguments: Any, **named: Any) -> Json:
         """1.0.9 names the event and its data; 2.x passes them in that order."""
         action, data = (named["event"], named["data"]) if "event" in named else arguments[:2]
-        project_id = WebhookRequest.model_validate(data).project.id
+        project_id = WebhookRequest.model_validate(data).project_id()
         service().notify(service().store.projects.owning(project_id), project_id, action)
         return {}
 

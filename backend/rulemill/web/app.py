@@ -3,12 +3,12 @@
 import re
 import time
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
-from flask import Flask, Response, abort, g, render_template, request
+from flask import Flask, Response, g, render_template, request
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException
 
@@ -16,22 +16,29 @@ from rulemill.core.errors import InputError
 from rulemill.jobs.lease import describe
 from rulemill.jobs.service import Service
 from rulemill.jobs.status import status
-from rulemill.studio.protocol import PredictRequest, ProjectRequest, SetupRequest, WebhookRequest, explain
+from rulemill.studio.protocol import (
+    PROJECT_HEADER,
+    START_TRAINING,
+    PredictRequest,
+    ProjectRequest,
+    SetupRequest,
+    WebhookRequest,
+    explain,
+)
 from rulemill.web import guard
+from rulemill.web.bodies import large_in_turn, read_body
 from rulemill.web.metrics import Metrics
 
-MAX_BODY_BYTES = 32 * 2**20
-
-Body = TypeVar("Body", bound=BaseModel)
 Answer = tuple[dict[str, Any], Any]
 """A JSON body, and a status as a number or a whole line."""
 
 log = structlog.get_logger(__name__)
 
 
-def create_app(service: Service, studio_url: str, *, on_loopback: bool) -> Flask:
+def create_app(service: Service, *, on_loopback: bool) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.add_template_filter(_ago, "ago")
+    app.wsgi_app = large_in_turn(app.wsgi_app)  # type: ignore[method-assign, assignment]
     metrics, secret = Metrics(service), service.store.secret
 
     @app.before_request
@@ -69,7 +76,7 @@ def create_app(service: Service, studio_url: str, *, on_loopback: bool) -> Flask
     @app.route("/train", methods=["POST"])
     def train() -> Answer:
         project_id = read_body(ProjectRequest).project_id
-        service.notify(service.store.projects.find(project_id), project_id, "START_TRAINING")
+        service.notify(service.store.projects.find(project_id), project_id, START_TRAINING)
         return {"status": "accepted"}, 200
 
     @app.route("/versions")
@@ -79,7 +86,7 @@ def create_app(service: Service, studio_url: str, *, on_loopback: bool) -> Flask
 
     @app.route("/")
     def status_page() -> str:
-        return render_template("status.html", status=status(service.store, service.scheduler), studio_url=studio_url)
+        return render_template("status.html", status=status(service.store, service.scheduler), link=service.config.link)
 
     @app.route("/status")
     def status_json() -> Answer:
@@ -95,18 +102,13 @@ def create_app(service: Service, studio_url: str, *, on_loopback: bool) -> Flask
 
 def take_webhook(service: Service) -> Answer:
     event = read_body(WebhookRequest)
-    project = service.store.projects.owning(event.project.id)
+    studio_id = event.project_id(request.headers.get(PROJECT_HEADER))
+    project = service.store.projects.owning(studio_id)
     # Until a project is wired, its webhook has no password to send.
     if project and project.wired_at:
         guard.demand_password(request, service.store.secret)
-    service.notify(project, event.project.id, event.action)
+    service.notify(project, studio_id, event.action)
     return {"status": "accepted"}, 200
-
-
-def read_body(shape: type[Body]) -> Body:
-    if (request.content_length or 0) > MAX_BODY_BYTES:
-        abort(413, f"The body is over the limit of {MAX_BODY_BYTES // 2**20} MB. Send fewer tasks at a time.")
-    return shape.model_validate_json(request.get_data())
 
 
 def answer_error(error: Exception) -> Answer:

@@ -42,9 +42,14 @@ def admit(request: Request, secret: str, *, on_loopback: bool) -> None:
     )
     if "Origin" in request.headers or is_embedded:
         abort(403, "Web pages may not call Rulemill.")
-    # Another host name means a proxy in front, or a page that made its own name point at this machine.
-    is_direct = _LOOPBACK_HOST.fullmatch(request.headers.get("Host", "")) and not any(
-        name in request.headers for name in _PROXY_HEADERS
-    )
-    if not (on_loopback and is_direct):
+    if not (on_loopback and _is_direct(request)):
         demand_password(request, secret)
+
+
+def _is_direct(request: Request) -> bool:
+    """Another host name means a proxy, or a page that points its own name here. A bare nginx shows by its HTTP/1.0."""
+    return (
+        bool(_LOOPBACK_HOST.fullmatch(request.headers.get("Host", "")))
+        and not any(name in request.headers for name in _PROXY_HEADERS)
+        and request.environ.get("SERVER_PROTOCOL") != "HTTP/1.0"
+    )

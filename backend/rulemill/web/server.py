@@ -13,8 +13,10 @@ from waitress.server import create_server
 from rulemill.config import Config
 from rulemill.core.errors import InputError
 from rulemill.jobs.background import background
+from rulemill.jobs.children import GRACE_SECONDS
 from rulemill.jobs.service import Service
-from rulemill.web.app import MAX_BODY_BYTES, create_app
+from rulemill.web.app import create_app
+from rulemill.web.bodies import MAX_BODY_BYTES
 from rulemill.web.guard import is_loopback
 
 _THREADS = 16
@@ -28,7 +30,7 @@ def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[
     service = Service(config)
     # Its matrices are small, and on a busy machine threads would mostly wait for each other.
     threadpool_limits(1, user_api="blas")
-    app = create_app(service, config.public_studio_url(), on_loopback=is_loopback(host))
+    app = create_app(service, on_loopback=is_loopback(host))
     try:
         server = create_server(
             app,
@@ -52,7 +54,7 @@ def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[
             yield
         finally:
             stopping.set()
-            server.task_dispatcher.shutdown(cancel_pending=False)
+            server.task_dispatcher.shutdown(timeout=GRACE_SECONDS)
 
 
 def exit_on_signals() -> None:

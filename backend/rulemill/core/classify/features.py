@@ -1,6 +1,6 @@
 """Texts as vectors in blocks: words, characters, and each view of the encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -20,8 +20,14 @@ MOST_TERMS = 40_000
 MOST_TERM_WEIGHTS = 800_000
 """Terms times labels in one block, which keeps a stored model at a few megabytes."""
 FITTING_TEXTS = 10_000
-TEXTS_AT_ONCE = 4096
+TEXTS_AT_ONCE, CHARACTERS_AT_ONCE = 4096, 1_000_000
 FULL_SAMPLE = 20
+
+
+def batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Ranges of rows that take little memory, however long the texts are. No texts make one empty range."""
+    filled = np.cumsum(np.maximum(np.fromiter(map(len, texts), int), CHARACTERS_AT_ONCE // TEXTS_AT_ONCE))
+    return pairwise([0, *(np.flatnonzero(np.diff(filled // CHARACTERS_AT_ONCE)) + 1).tolist(), len(texts)])
 
 
 def usual_row(rows: np.ndarray) -> np.ndarray:
@@ -104,8 +110,7 @@ class FeatureSpace:
                 f"The embeddings have {embeddings.shape[1]} columns, but the model's had {len(self.centre)}."
             )
         parts = []
-        for start in range(0, max(len(texts), 1), TEXTS_AT_ONCE):
-            stop = min(start + TEXTS_AT_ONCE, len(texts))
+        for start, stop in batches(texts):
             words = self.words.transform(word_terms(corpus.take(np.arange(start, stop))))
             characters = self.characters.transform(character_terms(texts[start:stop]))
             dense = embeddings[start:stop] - self.centre

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from rulemill.core.classify.features import TEXTS_AT_ONCE
+from rulemill.core.classify.features import batches
 from rulemill.core.classify.guesses import describe
 from rulemill.core.classify.model import Model
 from rulemill.core.classify.pool import Pool, blanks, embed
@@ -148,8 +149,8 @@ class HybridClassifier(ClassifierMixin, BaseEstimator):
         texts = as_texts(X)
         if embeddings is not None:
             embeddings = embed(texts, self.encoder_, embeddings)
-        batches = (slice(start, start + TEXTS_AT_ONCE) for start in range(0, max(len(texts), 1), TEXTS_AT_ONCE))
-        return (self._verdicts(texts[rows], None if embeddings is None else embeddings[rows]) for rows in batches)
+        slices = starmap(slice, batches(texts))
+        return (self._verdicts(texts[rows], None if embeddings is None else embeddings[rows]) for rows in slices)
 
     def _verdicts(self, texts: list[str], embeddings: np.ndarray | None) -> _Verdicts:
         corpus, count = tokenize(texts), len(self.classes_)

@@ -11,6 +11,8 @@ from rulemill.core.text.inputs import as_texts
 from rulemill.core.text.tokens import tokenize
 
 REFIT_AT_GROWTH = 1.5
+UNLABELLED_LIMIT = 20_000
+"""For those who fill a pool: more teach the model little, and would make memory grow with the project."""
 
 
 def embed(texts: list[str], encoder: str | None, given: np.ndarray | None = None) -> np.ndarray:
