@@ -93,13 +93,14 @@ def test_two_themes_with_one_name_merge():
     assert len(themes) == 2
 
 
-def test_a_stored_finder_keeps_its_themes_and_offers_a_card_for_an_imported_one():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stored_finder_keeps_its_themes_and_offers_a_card_for_an_imported_one(seed):
     finder = finder_of(TEXTS)
     decisions = [Decision("keywords", card.terms, theme_of(card), card.terms[:5]) for card in cards_of(finder, 90)]
     before = {theme.name: theme.id for theme in finder.themes(decisions)}
-    later = ThemeFinder.from_state(unpack(pack(finder.to_state())))
+    later = ThemeFinder(Settings(), "en", None, seed, unpack(pack(finder.to_state())))
     later.extend(planted(("space",))[0] + TEXTS[::-1])
-    assert set(map(theme_of, cards_of(later, 120, decisions))) == {"space"}
+    assert list(map(theme_of, cards_of(later, 120, decisions))) == ["space"]
     assert before.items() < {theme.name: theme.id for theme in later.themes(decisions)}.items()
 
 

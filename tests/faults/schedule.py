@@ -182,7 +182,9 @@ class Session:
 
     def _new_worker(self):
         shop, real = Workshop(self.config), httpx.HTTPTransport()
-        shop.studio = Studio(Client(self.config, _Through(lambda request: self._on_request(shop, real, request))))
+        shop.studio = Studio(
+            Client(self.config, _Through(lambda request: self._on_request(shop, real, request)), shop.checkpoint)
+        )
         event.listen(shop.store.engine, "before_cursor_execute", lambda _c, _k, sql, *_: self._on_statement(shop, sql))
         shop.is_dead = False
         return shop

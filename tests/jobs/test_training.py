@@ -4,6 +4,7 @@ import pytest
 
 from rulemill.config import Config
 from rulemill.core.errors import InputError
+from rulemill.core.text.encoder import ENGLISH, load_encoder
 from rulemill.files.rule_file import read_rules, rules_as_toml
 from rulemill.jobs import pools
 from rulemill.jobs.export import Export
@@ -146,7 +147,9 @@ def test_a_removed_label_is_never_predicted_and_a_merged_one_keeps_its_rules(sho
 
 
 def test_an_export_with_a_precision_labels_only_what_the_blind_sample_supports(shop):
-    project = add_project(shop.store, labelled=0, size=399, blind_share=0.4)
+    project = add_project(shop.store, labelled=0, size=399, blind_share=0.4, encoder=ENGLISH, encoder_ready=True)
+    texts = shop.store.texts.waiting(1, 399, 0, 1)
+    shop.store.texts.save_embeddings(1, texts, ENGLISH, load_encoder(ENGLISH).encode([each.text for each in texts]))
     rows = dict(enumerate(comments(), 1))
     blind = {each.id for each in shop.store.mirror.blind_sample(project)}
     labelled = [
@@ -157,10 +160,11 @@ def test_an_export_with_a_precision_labels_only_what_the_blind_sample_supports(s
     shop.store.mirror.save(1, labelled, {(each.id, "text"): rows[each.id][0] for each in labelled})
     train(shop)
 
-    exported = list(Export(shop.store, shop.store.projects.get(1), 0.6).rows())
+    exported = list(Export(shop.store, shop.store.projects.get(1), 0.85).rows())
 
     by_model = [row["label"] == rows[row["task"]][1] for row in exported if row["origin"] == "model"]
     assert len(by_model) > 20
-    assert sum(by_model) / len(by_model) >= 0.6
-    demanding = Export(shop.store, shop.store.projects.get(1), 0.98)
+    assert None in {row["origin"] for row in exported}
+    assert sum(by_model) / len(by_model) >= 0.85
+    demanding = Export(shop.store, shop.store.projects.get(1), 0.99)
     assert {row["origin"] for row in demanding.rows()} == {"person", None}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -95,7 +94,7 @@ class ThemeFinder:
             unexplained *= 1 - beliefs[pool.firsts].max(axis=1) / 2
             unexplained[pool.rows[known.any(axis=1)]] = 0
         cards: list[Card] = []
-        offered = np.zeros(len(pool), bool)
+        offered, earlier_claims = np.zeros(len(pool), bool), list[np.ndarray]()
         for members in proposals(self._model, unexplained, times_shown):
             if len(cards) >= n:
                 break
@@ -103,18 +102,21 @@ class ThemeFinder:
                 continue
             keywords = self._model.wording.keywords(members)
             terms = tuple(term for term in keywords if term.lower() not in used)
-            if len(terms) > (1 - _MOST_REPEATED) * len(keywords):
-                used.update(term.lower() for term in terms)
-                offered |= members > 0
-                cards.append(self._card(terms, members, known, beliefs, labels))
+            if len(terms) <= (1 - _MOST_REPEATED) * len(keywords):
+                continue
+            matcher = KeywordMatcher([terms], self._language).fit(self._tokens)
+            claimed = matcher.claims(self._tokens) != NO_BAG
+            # Two halves of one theme have other members and words, and yet match the same texts.
+            if any((claimed & each).sum() > _MOST_REPEATED * (claimed | each).sum() for each in earlier_claims):
+                continue
+            used.update(term.lower() for term in terms)
+            offered |= members > 0
+            earlier_claims.append(claimed)
+            cards.append(self._card(terms, matcher, claimed, members, known, beliefs, labels))
         return cards
 
     def to_state(self) -> State:
         return self._origin | {"memory": self._model.memory()}
-
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        return cls(Settings(enrichment=state["enrichment"]), state["language"], state["encoder"], 0, state)
 
     @cached_property
     def _model(self) -> ThemeModel:
@@ -147,11 +149,16 @@ class ThemeFinder:
         return spread
 
     def _card(
-        self, terms: tuple[str, ...], members: np.ndarray, known: np.ndarray, beliefs: np.ndarray, labels: Sequence[str]
+        self,
+        terms: tuple[str, ...],
+        matcher: KeywordMatcher,
+        claimed: np.ndarray,
+        members: np.ndarray,
+        known: np.ndarray,
+        beliefs: np.ndarray,
+        labels: Sequence[str],
     ) -> Card:
         pool = self._model.pool
-        matcher = KeywordMatcher([terms], self._language).fit(self._tokens)
-        claimed = matcher.claims(self._tokens) != NO_BAG
         matched, labelled = claimed[pool.rows], known.sum(axis=1) > 0
         votes = np.where(labelled[:, None], known, beliefs)[matched].sum(axis=0) / max(matched.sum(), 1)
         column = int(votes.argmax()) if len(labels) and votes.max() >= 0.5 else None
