@@ -5,7 +5,7 @@ PYTHONPATH=. python benchmarks/serving.py annotators|delay|large|workers [--task
 annotators  at 10,000 tasks: label-to-model delay beside the stock backend's way, /predict beside
             sentence-transformers (run by --peer-python), and response times while 20 annotators submit
 delay       label-to-model delay alone, half of --tasks labelled
-large       time to the first cards, and memory, while a project of --tasks is read
+large       time to the first cards, and memory, while a project of --tasks is read and its workers are killed once
 workers     embedding with one and with two one-core workers, on PostgreSQL and Redis
 """
 
@@ -18,6 +18,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -59,11 +60,11 @@ def wait_until_idle(running: Running, project: RealProject) -> None:
 
 def label_to_model(running: Running, project: RealProject, rows: list[tuple[str, str]]) -> float:
     """Median seconds from Label Studio's answer to a Submit until /setup names a model with that label."""
-    store, delays = Installation(running.rulemill.config()).store, []
+    store, delays, submits = Installation(running.rulemill.config()).store, [], []
     with httpx.Client(base_url=running.rulemill.url) as web:
         for row in range(len(rows) - 9, len(rows)):
             labelled = store.models.all(project.id)[0].labelled
-            project.annotate(project.first_task + row, choice("label", rows[row][1]))
+            submits.append(timed(partial(project.annotate, project.first_task + row, choice("label", rows[row][1]))))
             start = time.perf_counter()
             while (model := store.models.all(project.id)[0]).labelled == labelled:
                 time.sleep(0.02)
@@ -71,6 +72,7 @@ def label_to_model(running: Running, project: RealProject, rows: list[tuple[str,
             delays.append(time.perf_counter() - start)
             time.sleep(SECONDS_PER_TEXT)
     print(f"label to model, {len(rows):,} tasks: median {np.median(delays):.2f} s, worst {max(delays):.2f} s")
+    print(f"Submit in Label Studio: median {np.median(submits):.2f} s")
     return float(np.median(delays))
 
 
@@ -139,21 +141,24 @@ def under_load(running: Running, project: RealProject, rows: list[tuple[str, str
         print(f"{path:9} {len(times)} calls: median {median:.0f} ms, p99 {p99:.0f} ms")
 
 
-def large(running: Running, project: RealProject, tasks: int) -> None:
-    start, seen = time.monotonic(), set()
+def large(running: Running, project: RealProject, rows: list[tuple[str, str]]) -> None:
+    start, seen, peaks = time.monotonic(), set(), []
     while "all read" not in seen:
         status = running.rulemill.status(project)
-        reached = {"a model": status["version"], "cards": status["open_cards"], "all read": status["tasks"] == tasks}
+        reached = {"a model": status["version"], "cards": status["open_cards"]}
+        reached |= {"half read": status["tasks"] >= len(rows) / 2, "all read": status["tasks"] == len(rows)}
         for name in {name for name, holds in reached.items() if holds} - seen:
             seen.add(name)
-            print(
-                f"{name} after {time.monotonic() - start:.0f} s; {status['tasks']:,} tasks read; {status['encoder']}",
-                flush=True,
-            )
+            progress = f"{status['tasks']:,} tasks read; {status['encoder']}"
+            print(f"{name} after {time.monotonic() - start:.0f} s; {progress}", flush=True)
+            if name == "half read":
+                peaks.append(running.workers_peak_gb())
+                running.kill_workers()
         time.sleep(5 if len(seen) < 2 else 30)
+    label_to_model(running, project, rows)
     store = Installation(running.rulemill.config()).store
     predictions = project.settings()["total_predictions_number"]
-    print(f"peak of a worker {running.workers_peak_gb():.2f} GB; errors {status['errors']}")
+    print(f"peak of a worker {max(*peaks, running.workers_peak_gb()):.2f} GB; errors {status['errors']}")
     print(f"{len(store.models.all(project.id))} stored models, {predictions:,} predictions")
 
 
@@ -203,7 +208,7 @@ def main() -> None:
             project = big_project(studio, rows, 1000 if args.what == "large" else args.tasks // 2)
             with connected(project, args.encoder) as running:
                 if args.what == "large":
-                    large(running, project, args.tasks)
+                    large(running, project, rows)
                     return
                 wait_until_idle(running, project)
                 ours = label_to_model(running, project, rows)

@@ -1,6 +1,8 @@
 """A real Label Studio with a project of any size, and Rulemill beside it, for serving.py."""
 
 import json
+import os
+import signal
 import sqlite3
 import tempfile
 import time
@@ -72,11 +74,18 @@ class Running:
     rulemill: Installation
     server_id: int
 
+    def workers(self) -> list[int]:
+        """Linux only. A worker that was restarted is the child of another thread."""
+        listed = " ".join(each.read_text() for each in Path(f"/proc/{self.server_id}/task").glob("*/children"))
+        return [int(each) for each in listed.split() if "jobs.worker" in Path(f"/proc/{each}/cmdline").read_text()]
+
     def workers_peak_gb(self) -> float:
-        """Linux only."""
-        children = Path(f"/proc/{self.server_id}/task/{self.server_id}/children").read_text().split()
-        lines = [line for child in children for line in Path(f"/proc/{child}/status").read_text().splitlines()]
+        lines = [line for each in self.workers() for line in Path(f"/proc/{each}/status").read_text().splitlines()]
         return max(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1e6
+
+    def kill_workers(self) -> None:
+        for worker in self.workers():
+            os.kill(worker, signal.SIGKILL)
 
 
 @contextmanager
