@@ -72,8 +72,8 @@ def _read_everything(shop: Workshop, project: Project) -> bool:
         # Deleting any version's predictions clears this setting, and pre-annotation stops.
         shop.studio.update_project(project.id, model_version=project.backend_title)
     take_config(shop, project, info)
-    read_changes(shop, project)
-    has_more = read_new_page(shop, project) or read_backlog(shop, project) or reconcile(shop, project)
+    changed = read_changes(shop, project)
+    has_more = read_new_page(shop, project) or read_backlog(shop, project) or reconcile(shop, project, changed)
     read_cards(shop, project)
     choose_encoder(shop.store, project)
     return has_more

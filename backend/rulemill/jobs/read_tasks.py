@@ -21,6 +21,7 @@ BACKLOG = "backlog"
 _BACKLOG_IDS = 50 * PAGE_SIZE
 """Label Studio counts all tasks that pass a filter for each page, so the filter takes in only so many ids."""
 _REPAIRS_PER_TURN = 3
+_MOST_IN_FLIGHT = 10
 
 
 def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
@@ -33,15 +34,16 @@ def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
     )
 
 
-def read_changes(shop: Workshop, project: Project) -> None:
-    """The tasks that were read before and have changed since. Of a bulk edit, the rest joins the backlog."""
+def read_changes(shop: Workshop, project: Project) -> int:
+    """How many tasks that were read before have changed since. Of a bulk edit, the rest joins the backlog."""
     if not project.frontier:
-        return
+        return 0
     page = shop.studio.page(project.id, up_to=project.frontier, since=project.since)
     _save(shop, project, page.tasks)
     if page.has_more:
         read_later(shop, project, above=page.tasks[-1]["id"], since=project.since)
     shop.store.projects.update(project, since=page.complete_until)
+    return page.total
 
 
 def read_later(shop: Workshop, project: Project, above: int = 0, since: str = "") -> None:
@@ -89,17 +91,18 @@ def read_next_ids(shop: Workshop, project: Project) -> bool:
     return bool(tasks)
 
 
-def reconcile(shop: Workshop, project: Project) -> bool:
+def reconcile(shop: Workshop, project: Project, just_changed: int) -> bool:
     """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ.
 
     True if it stopped with ranges left. The next run passes quickly over those that are repaired.
     """
-    mirror, repairs = shop.store.mirror, 0
+    # While people label, a few annotations arrive between any two requests. The next run reads those anyway.
+    mirror, repairs, slack = shop.store.mirror, 0, min(just_changed, _MOST_IN_FLIGHT)
     ranges = [(0, max(project.frontier, mirror.last_id(project.id)))]
     while ranges and repairs < _REPAIRS_PER_TURN:
         above, up_to = ranges.pop()
         theirs, mirrored = shop.studio.totals(project.id, above, up_to), mirror.totals(project.id, above, up_to)
-        if theirs == mirrored:
+        if theirs[0] == mirrored[0] and abs(theirs[1] - mirrored[1]) <= slack:
             continue
         # Where many tasks are gone, both halves would have to be read anyway.
         if theirs[0] > (PAGE_SIZE if abs(theirs[0] - mirrored[0]) > 2 else PAGE_SIZE // 10):
