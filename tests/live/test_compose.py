@@ -77,7 +77,7 @@ def test_its_commands_make_a_cluster_that_outlives_kills_and_outages(services, s
 
     try:
         redis = start_redis()
-        (web, _), (second_web, _) = start("backend", "web"), start("backend", "second-web")
+        (web, first_web), (second_web, _) = start("backend", "web"), start("backend", "second-web")
         (node, first_worker), (_, second_worker) = start("quick-worker", "worker"), start("worker", "second-worker")
         eventually(lambda: is_healthy("redis", os.environ | services["redis"]["environment"]))
         eventually(lambda: web.is_up() and second_web.is_up() and is_healthy("worker", node.environment()))
@@ -87,8 +87,8 @@ def test_its_commands_make_a_cluster_that_outlives_kills_and_outages(services, s
         assert httpx.get(f"{web.url}/status", headers={"Host": "rulemill.internal:9090"}).status_code == 401
 
         project.annotate(project.tasks()[-1]["id"], choice("label", "Praise"))
-        first_worker.kill()
-        redis.kill()
+        for process in (first_worker, first_web, redis):
+            process.kill()
         redis.wait()
         project.annotate(project.tasks()[-2]["id"], choice("label", "Praise"))
         postgres.stop()
@@ -99,7 +99,7 @@ def test_its_commands_make_a_cluster_that_outlives_kills_and_outages(services, s
             postgres.start()
         start_redis()
 
-        eventually(lambda: (status := web.status(project))["labelled"] == 32 and not status["errors"])
+        eventually(lambda: (status := second_web.status(project))["labelled"] == 32 and not status["errors"])
         second_worker.send_signal(signal.SIGTERM)
         assert second_worker.wait(60) == 0
         assert settings["RULEMILL_SECRET"] not in "".join(log.read_text() for log in tmp_path.glob("*/test.log"))

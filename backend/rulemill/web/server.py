@@ -5,10 +5,13 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import structlog
 from threadpoolctl import threadpool_limits
-from waitress.server import create_server
+from waitress import wasyncore
+from waitress.server import BaseWSGIServer, create_server
 
 from rulemill.config import Config
 from rulemill.core.errors import InputError
@@ -31,9 +34,11 @@ def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[
     # Its matrices are small, and on a busy machine threads would mostly wait for each other.
     threadpool_limits(1, user_api="blas")
     app = create_app(service, on_loopback=is_loopback(host))
+    sockets: dict[int, Any] = {}
     try:
         server = create_server(
             app,
+            sockets,
             host=host,
             port=port,
             threads=_THREADS,
@@ -45,6 +50,7 @@ def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[
         )
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
+    listeners: list[Any] = [each for each in sockets.values() if isinstance(each, BaseWSGIServer)]
     stopping = threading.Event()
     with background(config, workers=workers):
         threading.Thread(target=service.keep_warm, args=(stopping,), daemon=True).start()
@@ -54,6 +60,9 @@ def serving(config: Config, host: str, port: int, *, workers: bool) -> Iterator[
             yield
         finally:
             stopping.set()
+            for listener in listeners:
+                # New callers are refused at once. The listener's own close() would cut off answers under way too.
+                listener.trigger.pull_trigger(partial(wasyncore.dispatcher.close, listener))
             server.task_dispatcher.shutdown(timeout=GRACE_SECONDS)
 
 
