@@ -5,7 +5,7 @@ PYTHONPATH=. python benchmarks/serving.py annotators|delay|large|workers [--task
 annotators  at 10,000 tasks: label-to-model delay beside the stock backend's way, /predict beside
             sentence-transformers (run by --peer-python), and response times while 20 annotators submit
 delay       label-to-model delay alone, half of --tasks labelled
-large       time to the first cards, and memory, while a project of --tasks is read and its workers are killed once
+large       time to the first cards, and memory, while --tasks are read and embedded; the workers are killed once
 workers     embedding with one and with two one-core workers, on PostgreSQL and Redis
 """
 
@@ -143,19 +143,21 @@ def under_load(running: Running, project: RealProject, rows: list[tuple[str, str
 
 def large(running: Running, project: RealProject, rows: list[tuple[str, str]]) -> None:
     start, seen, peaks = time.monotonic(), set(), []
-    while "all read" not in seen:
+    while "all embedded" not in seen:
         status = running.rulemill.status(project)
         reached = {"a model": status["version"], "cards": status["open_cards"]}
         reached |= {"half read": status["tasks"] >= len(rows) / 2, "all read": status["tasks"] == len(rows)}
-        for name in {name for name, holds in reached.items() if holds} - seen:
+        reached["all embedded"] = reached["all read"] and "embedded" not in status["encoder"]
+        for name in [name for name, holds in reached.items() if holds and name not in seen]:
             seen.add(name)
             progress = f"{status['tasks']:,} tasks read; {status['encoder']}"
             print(f"{name} after {time.monotonic() - start:.0f} s; {progress}", flush=True)
             if name == "half read":
                 peaks.append(running.workers_peak_gb())
                 running.kill_workers()
+            elif name == "all read":
+                label_to_model(running, project, rows)
         time.sleep(5 if len(seen) < 2 else 30)
-    label_to_model(running, project, rows)
     store = Installation(running.rulemill.config()).store
     predictions = project.settings()["total_predictions_number"]
     print(f"peak of a worker {max(*peaks, running.workers_peak_gb()):.2f} GB; errors {status['errors']}")

@@ -1,15 +1,25 @@
+import pytest
+
 from rulemill.jobs.installation import Installation
+from rulemill.jobs.scheduler import Step
 from rulemill.studio.review import Review
 from tests.support.servers import eventually
 from tests.support.studio import typed
 
 
-def test_deleting_a_task_or_a_project_deletes_our_copies(rulemill, connected):
-    project = connected(labelled=40, size=70)
-    review, store = project.review(), Installation(rulemill.config()).store
+@pytest.mark.parametrize("is_removed", [False, True], ids=["connected", "model removed"])
+def test_deleting_a_task_or_a_project_deletes_our_copies(rulemill, connected, is_removed):
+    project, site = connected(labelled=40, size=70), Installation(rulemill.config())
+    review, store = project.review(), site.store
     card = eventually(lambda: review.open_cards("pattern"))[0]
     review.answer(card)
     quoted = card["data"]["card"]["excerpts"][0]
+    if is_removed:
+        eventually(lambda: store.cards.answers(project.id))
+        project.call("DELETE", f"/api/ml/{project.backends()[0]['id']}")
+        site.scheduler.request(Step.WIRE, project.id)  # As the timer does every five minutes.
+        eventually(lambda: store.projects.get(project.id).backend_title is None)
+        project.add([{"data": {"text": "This one came after Rulemill had gone."}}])
 
     project.call("DELETE", f"/api/tasks/{quoted['task']}/")
 
@@ -19,6 +29,10 @@ def test_deleting_a_task_or_a_project_deletes_our_copies(rulemill, connected):
     eventually(lambda: quoted["task"] not in quotes())
     assert store.texts.by_task(project.id, "text", [quoted["task"]]) == {}
     eventually(lambda: {model.epoch for model in store.models.all(project.id)} == {1})
+    assert store.texts.count(project.id) == 69
+    assert quoted["task"] not in [
+        each["task"] for row in store.cards.all(project.id) for each in row.data["card"]["excerpts"]
+    ]
 
     project.delete()
 

@@ -41,7 +41,7 @@ def reader_of(studio, redis_server, tmp_path):
     return lambda project: Reader(Workshop(config), project)
 
 
-def test_bulk_edits_and_deletions_are_read_in_slices_and_hold_up_no_label(new_project, reader_of):
+def test_bulk_edits_and_deletions_are_read_in_slices_and_hold_up_no_label(new_project, reader_of, monkeypatch):
     project = new_project(tasks=[])
     labelled = [{"result": [choice("label", "Praise")]}]
     ids = project.add({"data": {"text": f"text {row}"}, "annotations": labelled} for row in range(1100))
@@ -57,9 +57,12 @@ def test_bulk_edits_and_deletions_are_read_in_slices_and_hold_up_no_label(new_pr
     reader.turns(Reason.MORE)
     assert reader.labels() == dict.fromkeys(ids) | {ids[0]: ["Refund"]}
 
-    project.act("delete_tasks", ids[::250])
+    # Wherever the ids are halved, the first and the last task fall into different ranges.
+    deleted = {*ids[::250], ids[-1]}
+    monkeypatch.setattr("rulemill.jobs.read_tasks._REPAIRS_PER_TURN", 1)
+    project.act("delete_tasks", deleted)
     assert reader.turns(Reason.ANYTHING) > 1
-    assert reader.labels().keys() == set(ids) - set(ids[::250])
+    assert reader.labels().keys() == set(ids) - deleted
 
 
 def test_start_training_reads_what_a_bulk_edit_hid(new_project, reader_of):

@@ -22,10 +22,12 @@ from rulemill.jobs.read_tasks import (
     take_config,
 )
 from rulemill.jobs.scheduler import Reason, Step
+from rulemill.jobs.wire import still_there
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Model, Project
-from rulemill.studio.client import NotFoundError
 from rulemill.studio.predictions import VERSION_PREFIX
+
+_MOST_IN_FLIGHT = 10
 
 log = structlog.get_logger(__name__)
 
@@ -35,20 +37,14 @@ def learn(shop: Workshop, project: Project, turn: Turn) -> None:
     turn.lease.activity = "Reading changes from Label Studio"
     if Reason.AFRESH in turn.reasons:
         read_later(shop, project)
-    try:
-        if not checks_all and Reason.LABELS in turn.reasons:
-            read_changes(shop, project)
-            turn.has_more = has_backlog(shop, project)
-        if not checks_all and Reason.MORE in turn.reasons:
-            turn.has_more = read_backlog(shop, project) or read_next_ids(shop, project)
-            checks_all = not turn.has_more
-        if checks_all:
-            turn.has_more = _read_everything(shop, project)
-    except NotFoundError:
-        # The project or its review project is gone; `wire` finds out which, and books this step again.
-        shop.store.projects.update(project, wired_at=0.0)
-        shop.scheduler.request(Step.WIRE, project.id)
-        return
+    if not checks_all and Reason.LABELS in turn.reasons:
+        read_changes(shop, project)
+        turn.has_more = has_backlog(shop, project)
+    if not checks_all and Reason.MORE in turn.reasons:
+        turn.has_more = read_backlog(shop, project) or read_next_ids(shop, project)
+        checks_all = not turn.has_more
+    if checks_all:
+        turn.has_more = _read_everything(shop, project)
 
     turn.lease.activity = "Fitting the model"
     project = shop.store.projects.get(project.id)
@@ -65,15 +61,14 @@ def learn(shop: Workshop, project: Project, turn: Turn) -> None:
 
 def _read_everything(shop: Workshop, project: Project) -> bool:
     """True if more waits to be read."""
-    info = shop.studio.project(project.id)
-    if info.uid != project.uid:
-        raise NotFoundError("Another project has this id now.")
+    info = still_there(shop, project)
     if info.shows_predictions and not info.model_version and project.backend_title:
         # Deleting any version's predictions clears this setting, and pre-annotation stops.
         shop.studio.update_project(project.id, model_version=project.backend_title)
     take_config(shop, project, info)
-    changed = read_changes(shop, project)
-    has_more = read_new_page(shop, project) or read_backlog(shop, project) or reconcile(shop, project, changed)
+    # While people label, a few annotations arrive between any two requests. The next run reads those anyway.
+    slack = min(read_changes(shop, project), _MOST_IN_FLIGHT)
+    has_more = read_new_page(shop, project) or read_backlog(shop, project) or reconcile(shop, project, slack)
     read_cards(shop, project)
     choose_encoder(shop.store, project)
     return has_more

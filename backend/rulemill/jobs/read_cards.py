@@ -1,13 +1,15 @@
 """Brings the store up to date with the review project."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import structlog
 
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.tables import CardRow, Project
 from rulemill.studio.cards import Face
-from rulemill.studio.client import StudioError
+from rulemill.studio.client import NotFoundError, StudioError
 from rulemill.studio.config_edits import with_labels
 from rulemill.studio.review import PostedCard, Review
 from rulemill.studio.schema import read_schema
@@ -26,14 +28,31 @@ def read_cards(shop: Workshop, project: Project) -> None:
             review.delete(bare)
         review.restore((row.data, row.annotations) for row in lost)
         posted = _by_uid(review)
-    if deleted := _deleted_tasks(shop, project, [card.face for card in posted.values()]):
-        for card in posted.values():
-            review.show(card, card.face.without(deleted))
+    if _unquote(shop, project, review, posted.values()):
         posted = _by_uid(review)
     rows = [_row(project.id, review.id, card, known.get(uid)) for uid, card in posted.items()]
     shop.store.cards.save([row for row in rows if row != known.get(row.uid)])
     shop.store.cards.remove(project.id, known.keys() - posted.keys() - {row.uid for row in lost})
     _add_new_labels(shop, project, rows)
+
+
+def drop_deleted_excerpts(shop: Workshop, project: Project) -> None:
+    """From the cards in the store and in the review project, without reading any answer."""
+    rows = [(row, face) for row in shop.store.cards.all(project.id) if (face := Face.of({"data": row.data}))]
+    deleted = _deleted_tasks(shop, project, [face for _, face in rows])
+    shop.store.cards.save([replace(row, data=face.without(deleted).data()) for row, face in rows])
+    if project.review_id is not None:
+        review = Review(shop.studio, project.review_id)
+        with suppress(NotFoundError):
+            _unquote(shop, project, review, review.cards())
+
+
+def _unquote(shop: Workshop, project: Project, review: Review, posted: Collection[PostedCard]) -> bool:
+    """True if any card quoted a deleted task."""
+    deleted = _deleted_tasks(shop, project, [card.face for card in posted])
+    for card in posted:
+        review.show(card, card.face.without(deleted))
+    return bool(deleted)
 
 
 def _lost(rows: Iterable[CardRow], review: Review, posted: Mapping[str, PostedCard]) -> list[CardRow]:
@@ -63,11 +82,11 @@ def _row(project_id: int, review_id: int, card: PostedCard, before: CardRow | No
 
 
 def _deleted_tasks(shop: Workshop, project: Project, faces: Sequence[Face]) -> set[int]:
-    """Those that cards quote and that are gone. While tasks are still being read, that cannot be told."""
-    mirror = shop.store.mirror
+    """Those that cards quote and that are gone. Among tasks that are still to be read, that cannot be told."""
     quoted = {excerpt.task for face in faces for excerpt in face.excerpts}
-    missing = quoted - mirror.by_id(project.id, quoted).keys()
-    return missing if missing and not shop.studio.totals(project.id, above=project.frontier)[0] else set()
+    missing = quoted - shop.store.mirror.by_id(project.id, quoted).keys()
+    beyond = {task_id for task_id in missing if task_id > project.frontier}
+    return missing - beyond if beyond and shop.studio.totals(project.id, above=project.frontier)[0] else missing
 
 
 def _add_new_labels(shop: Workshop, project: Project, cards: Sequence[CardRow]) -> None:

@@ -21,7 +21,6 @@ BACKLOG = "backlog"
 _BACKLOG_IDS = 50 * PAGE_SIZE
 """Label Studio counts all tasks that pass a filter for each page, so the filter takes in only so many ids."""
 _REPAIRS_PER_TURN = 3
-_MOST_IN_FLIGHT = 10
 
 
 def take_config(shop: Workshop, project: Project, info: ProjectInfo) -> None:
@@ -91,13 +90,13 @@ def read_next_ids(shop: Workshop, project: Project) -> bool:
     return bool(tasks)
 
 
-def reconcile(shop: Workshop, project: Project, just_changed: int) -> bool:
+def reconcile(shop: Workshop, project: Project, slack: float) -> bool:
     """Find deleted tasks, and whatever else was missed, by halving the ranges of ids whose counts differ.
 
-    True if it stopped with ranges left. The next run passes quickly over those that are repaired.
+    The counts of annotations may differ by `slack`. True if it stopped with ranges left; the next run passes
+    quickly over those that are repaired.
     """
-    # While people label, a few annotations arrive between any two requests. The next run reads those anyway.
-    mirror, repairs, slack = shop.store.mirror, 0, min(just_changed, _MOST_IN_FLIGHT)
+    mirror, repairs = shop.store.mirror, 0
     ranges = [(0, max(project.frontier, mirror.last_id(project.id)))]
     while ranges and repairs < _REPAIRS_PER_TURN:
         above, up_to = ranges.pop()

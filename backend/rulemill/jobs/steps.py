@@ -7,6 +7,7 @@ import structlog
 from sqlalchemy.exc import IntegrityError
 
 from rulemill.core.errors import InputError
+from rulemill.jobs.disconnected import follow_deletions
 from rulemill.jobs.embed import embed
 from rulemill.jobs.learn import learn
 from rulemill.jobs.lease import Lease, LeaseLostError
@@ -17,6 +18,7 @@ from rulemill.jobs.steer import steer
 from rulemill.jobs.wire import wire
 from rulemill.jobs.workshop import Turn, Workshop
 from rulemill.store.tables import Project
+from rulemill.studio.client import NotFoundError
 
 REWIRE_SECONDS = 300
 
@@ -43,10 +45,8 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
             turn.reasons = shop.scheduler.take_reasons(part, project_id)
             if turn.reasons and step == Step.WIRE:
                 wire(shop, project_id)
-            elif (
-                turn.reasons and (project := shop.store.projects.find(project_id)) and project.backend_title is not None
-            ):
-                WORK[step](shop, project, turn)
+            elif turn.reasons and (project := shop.store.projects.find(project_id)):
+                _work(shop, project, step, turn)
     except InputError as error:
         log.warning("step failed", step=part, project=project_id, error=str(error))
     except LeaseLostError:
@@ -60,6 +60,20 @@ def run_step(shop: Workshop, part: str, project_id: int) -> None:
         shop.scheduler.request_part(part, project_id, Reason.MORE)
     else:
         shop.scheduler.book_if_wanted(part, project_id)
+
+
+def _work(shop: Workshop, project: Project, step: str, turn: Turn) -> None:
+    try:
+        if project.backend_title is not None:
+            WORK[step](shop, project, turn)
+        elif step == Step.LEARN:
+            follow_deletions(shop, project, turn)
+    except NotFoundError:
+        if step != Step.LEARN:
+            raise
+        # The project or its review project is gone; `wire` finds out which, and books this step again.
+        shop.store.projects.update(project, wired_at=0.0)
+        shop.scheduler.request(Step.WIRE, project.id)
 
 
 def tick(shop: Workshop) -> None:

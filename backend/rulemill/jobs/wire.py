@@ -71,6 +71,13 @@ def wire(site: Installation, project_id: int) -> None:
     site.scheduler.request(Step.LEARN, project_id)
 
 
+def still_there(site: Installation, project: Project) -> ProjectInfo:
+    info = site.studio.project(project.id)
+    if info.uid != project.uid:
+        raise NotFoundError("Another project has this id now.")
+    return info
+
+
 def _is_another_installation(site: Installation, project_id: int, backend: wiring.Backend) -> bool:
     """The project was moved, and two that repair its webhooks would undo each other's work."""
     ours = {UNTRAINED, *(model.version for model in site.store.models.all(project_id))}

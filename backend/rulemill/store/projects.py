@@ -59,7 +59,7 @@ class Projects(Repository):
             report = session.get(Report, (project_id, name))
         return unpack(report.state) if report else {}
 
-    def drop_reports(self, project_id: int, prefix: str, keep: Collection[str]) -> None:
+    def drop_reports(self, project_id: int, prefix: str, keep: Collection[str] = ()) -> None:
         others = Report.name.startswith(prefix) & Report.name.not_in(keep)
         with self._transaction() as session:
             session.execute(delete(Report).where(Report.project_id == project_id, others))
