@@ -76,6 +76,14 @@ def test_looking_changes_nothing_and_everything_can_be_undone():
     assert learner.next_texts(5) == fresh.next_texts(5)
 
 
+def test_a_word_is_not_asked_about_both_as_a_pattern_and_as_a_bag():
+    texts = [f"{'Pizza' if row % 2 else 'Tennis'} {row}" for row in range(80)]
+    learner = learner_of(texts, ["Sport", "Food"])
+    learner.update({row: ["Food" if row % 2 else "Sport"] for row in range(10)}, [])
+    assert {card.terms for card in learner.ask(4, kind="keywords")} == {("Pizza",), ("Tennis",)}
+    assert sorted(card.terms for card in learner.cards(6)) == [("pizza",), ("tennis",)]
+
+
 def test_cards_of_both_kinds_are_ready_while_texts_serve_better():
     learner = learner_of()
     learner.update(answers_to(range(40)), [])

@@ -132,7 +132,11 @@ class Learner:
             for record in now.records
             if record.suspended
         ]
-        in_turn = chain.from_iterable(zip_longest(self._pattern_cards(n), self._keyword_cards(n)))
+        patterns = self._pattern_cards(n)
+        asked = {(card.terms[0], card.label) for card in patterns}
+        # A bag of nothing but those patterns would put the same question twice.
+        bags = [bag for bag in self._keyword_cards(n) if {(term.lower(), bag.label) for term in bag.terms} - asked]
+        in_turn = chain.from_iterable(zip_longest(patterns, bags))
         return [*returning, *filter(None, in_turn)][:n]
 
     def suspects(self, n: int) -> list[int]:
