@@ -5,6 +5,7 @@ import stat
 import time
 
 import pytest
+from sqlalchemy import event
 
 from rulemill.config import Config
 from rulemill.jobs import steps
@@ -12,6 +13,7 @@ from rulemill.jobs.background import redis_answers
 from rulemill.jobs.children import Children
 from rulemill.jobs.private_redis import is_recent, socket_path
 from rulemill.jobs.scheduler import QUICK, Reason, Step
+from rulemill.jobs.status import status
 from rulemill.jobs.worker import new_worker
 from rulemill.jobs.workshop import Workshop
 from rulemill.store.runs import LEASE_SECONDS
@@ -95,6 +97,20 @@ def test_a_step_that_was_paused_past_its_lease_stops(shop, monkeypatch):
     shop.scheduler.request(Step.LEARN, 2)
     assert len(runs_of(shop, monkeypatch, pause)) == 2
     assert went_on == [1]
+
+
+def test_the_status_tells_while_the_store_takes_no_writes(shop, monkeypatch):
+    def problem_after_a_run(takes_writes):
+        event.listen(
+            shop.store.engine, "checkout", lambda link, *_: link.execute(f"PRAGMA query_only={not takes_writes}")
+        )
+        shop.scheduler.request(Step.LEARN, 1)
+        assert len(runs_of(shop, monkeypatch)) == takes_writes
+        shop.scheduler.heartbeat()
+        return status(shop.store, shop.scheduler).problem
+
+    assert "readonly database" in problem_after_a_run(takes_writes=False)
+    assert problem_after_a_run(takes_writes=True) is None
 
 
 @pytest.mark.parametrize(

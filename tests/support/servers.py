@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -89,6 +91,20 @@ class Postgres:
 
     def stop(self):
         self._control("stop", "--wait", "-m", "immediate")
+
+    @contextmanager
+    def frozen(self):
+        """Its connections stay open, and nothing answers."""
+        main = int(Path(self._folder, "data/postmaster.pid").read_text().split()[0])
+        os.kill(main, signal.SIGSTOP)
+        children = [int(each) for each in Path(f"/proc/{main}/task/{main}/children").read_text().split()]
+        for child in children:
+            os.kill(child, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for process in (*children, main):
+                os.kill(process, signal.SIGCONT)
 
     def new_database(self):
         name, server = f"test_{uuid4().hex}", f"postgresql://rulemill@127.0.0.1:{self._port}"

@@ -146,6 +146,7 @@ class ReviewProject(RealProject):
         cards = [
             card for card in self.tasks() if not card["annotations"] and kind in (None, card["data"]["card"]["kind"])
         ]
+        assert all(card["predictions_score"] is not None for card in cards), "an import is under way"
         return sorted(cards, key=lambda card: card["predictions_score"])
 
     def answer(self, card, verdict="accept", label=None, **texts):

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -165,3 +166,17 @@ BODIES = VALUES | st.fixed_dictionaries(
 def test_no_request_causes_a_500(web, route, body):
     method, path = route.split()
     assert web.open(path, method=method, data=body).status_code in (200, 400)
+
+
+def test_the_last_model_is_served_while_the_database_hangs(postgres, tmp_path):
+    shop = Workshop(Config(home=tmp_path, database_url=postgres.new_database()))
+    add_project(shop.store)
+    train(shop)
+    web = create_app(Service(shop.config), on_loopback=True).test_client()
+    before = predict(web, "My password is wrong")
+
+    with ThreadPoolExecutor() as caller, postgres.frozen():
+        assert caller.submit(predict, web, "My password is wrong").result(timeout=30) == before
+
+    assert picked(before[0]) == ["Account"]
+    assert web.get("/status").status_code == 200

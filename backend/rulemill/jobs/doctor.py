@@ -29,6 +29,8 @@ def examine(site: Installation, project_id: int | None, backend_url: str) -> Ite
         yield _finding(
             "A worker is running", bool(workers), "Start `rulemill worker` with the same settings as the server."
         )
+        fault = site.scheduler.store_fault()
+        yield _finding("Workers can write to the store", not fault, f"{fault}. Check the database and its disk.")
     yield (
         reachable := _attempt("Rulemill reaches Label Studio, and the token works", lambda: site.studio.check_token())
     )

@@ -29,6 +29,7 @@ HEARTBEAT_SECONDS = 2
 _LONGEST_STEP_SECONDS = 3600
 """Far beyond any slice of work: only a step that hangs is cut off."""
 _WORKERS = "rulemill:workers"
+_STORE_FAULT = "rulemill:store-fault"
 
 
 class Step(StrEnum):
@@ -118,6 +119,14 @@ class Scheduler:
         except RedisError:
             return None
         return [worker.decode().rpartition(" ")[0] for worker in workers]
+
+    def note_store_fault(self, fault: str) -> None:
+        """A store that takes no writes cannot record that itself. "" says that it takes them again."""
+        self.redis.set(_STORE_FAULT, fault)
+
+    def store_fault(self) -> str:
+        fault: Any = self.redis.get(_STORE_FAULT)
+        return fault.decode() if fault else ""
 
     def _queue(self, part: str) -> Queue:
         step = part.partition("-")[0]

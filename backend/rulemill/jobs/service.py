@@ -32,16 +32,17 @@ from rulemill.studio.schema import Schema, read_schema
 
 _WIRINGS_PER_MINUTE = 60
 _REDIS_SECONDS = 0.4  # Label Studio gives a webhook one second, and there may be two tries.
+_PING_SECONDS = 0.5  # It gives /setup three, and a new connection to the database may take two.
 
 log = structlog.get_logger(__name__)
 
 
 class Service:
-    """While the database is down, it goes on with the projects and models that it last saw."""
+    """While the database is down or hangs, it goes on with the projects and models that it last saw."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.store, self.scheduler = Store(config), Scheduler(connect(config, timeout=_REDIS_SECONDS))
+        self.store, self.scheduler = Store(config, _PING_SECONDS), Scheduler(connect(config, timeout=_REDIS_SECONDS))
         self._predictor = Predictor(self.store)
         self._last_seen: dict[int, Project] = {}
         self._wirings: deque[float] = deque([0.0], maxlen=_WIRINGS_PER_MINUTE)
@@ -59,16 +60,21 @@ class Service:
         return model.version if model else UNTRAINED
 
     def predict(self, request: PredictRequest) -> list[Json]:
+        has_store = True
         try:
             project = self._project(request)
             served = (project and self._predictor.served(project)) or Served(UNTRAINED, {})
         except SQLAlchemyError:
-            project, served = self._last_served(request)
+            (project, served), has_store = self._last_served(request), False
         project = project or Project(id=request.project_id, uid=request.project)
         # The request's config is newer than ours, so a label that was just removed is not predicted.
         schema = read_schema(request.label_config or project.label_config)
         task_ids = [-1 - place if task.id is None else task.id for place, task in enumerate(request.tasks)]
-        made = predictions(project, served, schema, self._texts(project, schema, request, task_ids), task_ids)
+        mirrored: Texts = {}
+        if has_store:
+            with suppress(SQLAlchemyError):
+                mirrored = self._predictor.stored_texts(project, schema, task_ids)
+        made = predictions(project, served, schema, _texts(request, schema, task_ids, mirrored), task_ids)
         return [as_first_shown(task, served.version) or each for task, each in zip(request.tasks, made, strict=True)]
 
     def notify(self, project: Project | None, studio_id: int, action: str) -> None:
@@ -110,26 +116,6 @@ class Service:
         served = self._predictor.last_loaded(project) if project and request.is_about(project.uid) else None
         return project, served or Served(UNTRAINED, {})
 
-    def _texts(self, project: Project, schema: Schema, request: PredictRequest, task_ids: list[int]) -> Texts:
-        """The request's texts. The mirror lends its embeddings, and the content of files."""
-        mirrored: Texts = {}
-        with suppress(SQLAlchemyError):
-            mirrored = self._predictor.stored_texts(project, schema, task_ids)
-        texts: dict[str, dict[int, StoredText]] = {}
-        # A config can make far more text of a request than its body holds.
-        characters = len(task_ids) * sum(len(field.template) for source in schema.sources for field in source.fields)
-        for source in schema.sources:
-            found = texts[source.name] = {}
-            for task_id, task in zip(task_ids, request.tasks, strict=True):
-                stored, text = mirrored.get(source.name, {}).get(task_id), source.read(task.data)
-                if (characters := characters + len(text)) > MAX_CHARACTERS:
-                    raise InputError(f"The tasks' texts have over {MAX_CHARACTERS:,} characters. Send fewer at a time.")
-                if stored and (stored.text == text or source.needs_fetching):
-                    found[task_id] = stored
-                elif text:
-                    found[task_id] = StoredText(task_id, source.name, text, "", None)
-        return texts
-
     def _wire(self, project_id: int) -> None:
         # Wiring makes Label Studio call /setup again, which must not go round for ever.
         if len(self._wirings) < _WIRINGS_PER_MINUTE or time.time() - self._wirings[0] > 60:
@@ -141,3 +127,21 @@ class Service:
             self.scheduler.request(step, project_id, reason)
         except RedisError as error:
             log.warning("no Redis; the timer will catch up", project=project_id, error=describe(error))
+
+
+def _texts(request: PredictRequest, schema: Schema, task_ids: list[int], mirrored: Texts) -> Texts:
+    """The request's texts. The mirror lends its embeddings, and the content of files."""
+    texts: dict[str, dict[int, StoredText]] = {}
+    # A config can make far more text of a request than its body holds.
+    characters = len(task_ids) * sum(len(field.template) for source in schema.sources for field in source.fields)
+    for source in schema.sources:
+        found = texts[source.name] = {}
+        for task_id, task in zip(task_ids, request.tasks, strict=True):
+            stored, text = mirrored.get(source.name, {}).get(task_id), source.read(task.data)
+            if (characters := characters + len(text)) > MAX_CHARACTERS:
+                raise InputError(f"The tasks' texts have over {MAX_CHARACTERS:,} characters. Send fewer at a time.")
+            if stored and (stored.text == text or source.needs_fetching):
+                found[task_id] = stored
+            elif text:
+                found[task_id] = StoredText(task_id, source.name, text, "", None)
+    return texts

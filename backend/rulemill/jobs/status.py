@@ -74,7 +74,10 @@ def status(store: Store, scheduler: Scheduler, project_id: int | None = None) ->
     }
     projects = store.projects.all() if project_id is None else [store.projects.get(project_id)]
     queue = None if workers is None else scheduler
-    return Status(workers or 0, problems.get(workers), [_project(store, queue, project) for project in projects])
+    problem = problems.get(workers)
+    if workers and (fault := scheduler.store_fault()):
+        problem = f"Workers cannot write to the store, so nothing retrains. {fault}"
+    return Status(workers or 0, problem, [_project(store, queue, project) for project in projects])
 
 
 def _project(store: Store, scheduler: Scheduler | None, project: Project) -> ProjectStatus:

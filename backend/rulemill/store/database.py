@@ -1,7 +1,9 @@
 """Opens SQLite or PostgreSQL, and brings its tables up to date."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from selectors import EVENT_READ, DefaultSelector
 from typing import Any
 
 from alembic import command
@@ -9,13 +11,15 @@ from alembic.config import Config as AlembicConfig
 from alembic.util import CommandError
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, InvalidatePoolError
 from sqlalchemy.orm import Session, sessionmaker
 
 from rulemill.core.errors import InputError
 from rulemill.store.tables import Base
 
 Sessions = sessionmaker[Session]
+
+PING_SECONDS = 10.0
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(7306085)"}
@@ -36,7 +40,7 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
 
 
-def open_engine(location: str | Path) -> Engine:
+def open_engine(location: str | Path, ping_seconds: float = PING_SECONDS) -> Engine:
     """From a URL, or the path of an SQLite file."""
     try:
         parsed = sqlite_url(location) if isinstance(location, Path) else make_url(location)
@@ -49,13 +53,11 @@ def open_engine(location: str | Path) -> Engine:
     elif parsed.drivername.startswith("postgres"):
         try:
             engine = create_engine(
-                parsed.set(drivername="postgresql+psycopg"),
-                hide_parameters=True,
-                pool_pre_ping=True,
-                connect_args=_POSTGRES_PATIENCE,
+                parsed.set(drivername="postgresql+psycopg"), hide_parameters=True, connect_args=_POSTGRES_PATIENCE
             )
         except ImportError:
             raise InputError('PostgreSQL needs the "postgres" extra: pip install ".[postgres]"') from None
+        event.listen(engine, "checkout", lambda connection, *_: _ping(connection, ping_seconds))
     else:
         raise InputError(f"RULEMILL_DATABASE_URL names {parsed.drivername}; the store is PostgreSQL or SQLite.")
     migrate(engine)
@@ -65,6 +67,17 @@ def open_engine(location: str | Path) -> Engine:
 def _configure_sqlite(connection: Any, _record: object) -> None:
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _ping(connection: Any, seconds: float) -> None:
+    """SQLAlchemy's own ping has no deadline, and waits for ever on a server that hangs."""
+    link = connection.pgconn
+    with suppress(connection.OperationalError), DefaultSelector() as selector:
+        link.send_query(b"")
+        selector.register(link.socket, EVENT_READ)
+        if selector.select(seconds) and not any(each.error_message for each in list(iter(link.get_result, None))):
+            return
+    raise InvalidatePoolError("PostgreSQL does not answer.")
 
 
 def migrate(engine: Engine) -> None:

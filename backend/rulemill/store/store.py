@@ -7,7 +7,7 @@ from sqlalchemy.orm import sessionmaker
 
 from rulemill.config import Config
 from rulemill.store.cards import Cards
-from rulemill.store.database import open_engine, upsert
+from rulemill.store.database import PING_SECONDS, open_engine, upsert
 from rulemill.store.mirror import Mirror
 from rulemill.store.models import Models
 from rulemill.store.projects import Projects
@@ -18,9 +18,9 @@ from rulemill.store.texts import Texts
 
 
 class Store:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, ping_seconds: float = PING_SECONDS) -> None:
         self._config = config
-        self.engine = open_engine(config.store_location())
+        self.engine = open_engine(config.store_location(), ping_seconds)
         self._sessions = sessions = sessionmaker(self.engine, expire_on_commit=False)
         self.projects = Projects(sessions)
         self.mirror = Mirror(sessions)

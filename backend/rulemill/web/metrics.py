@@ -25,6 +25,8 @@ class Metrics(Collector):
         store, scheduler = self._service.store, self._service.scheduler
         workers = scheduler.live_workers()
         yield GaugeMetricFamily("rulemill_workers", "Workers that are alive", value=len(workers or ()))
+        is_failing = workers is not None and bool(scheduler.store_fault())
+        yield GaugeMetricFamily("rulemill_store_failing", "1 if workers cannot write to the store", value=is_failing)
         queued = GaugeMetricFamily("rulemill_queued_jobs", "Jobs that wait", labels=["queue"])
         for name, queue in scheduler.queues.items() if workers is not None else ():
             queued.add_metric([name], queue.count)
