@@ -235,3 +235,11 @@ def test_limits(read, monkeypatch, limit, name, content):
     monkeypatch.setattr(limits, limit, 10_000)
     with pytest.raises(InputError, match=r"the limit|field limit"):
         read(name, content)
+
+
+@pytest.mark.parametrize("slip", ["REFUND", "Refund."])
+def test_labels_that_look_alike_are_named(tmp_path, slip):
+    path = tmp_path / "texts.csv"
+    path.write_text(f"text,label\nMoney back,Refund\nPay me,{slip}\nThanks,Praise\n")
+    [note] = read_texts(path).notes
+    assert (f"'{slip}'" in note, "'Refund'" in note, "Praise" in note) == (True, True, False)

@@ -131,6 +131,6 @@ def _oddities(table: Table) -> Iterator[str]:
         yield f"Rows without a text are passed over: {empty:,} of {len(table.texts):,}."
     spellings: dict[str, list[str]] = {}
     for label in table.label_names:
-        spellings.setdefault(name_key(label), []).append(label)
+        spellings.setdefault(name_key(label).rstrip("."), []).append(label)
     if alike := [label for labels in spellings.values() if len(labels) > 1 for label in labels]:
         yield f"These labels look alike, but count as different: {listed(alike)}."
