@@ -192,6 +192,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=["annotators", "delay", "large", "workers"])
     parser.add_argument("--tasks", type=int, default=10_000)
+    parser.add_argument("--labelled", type=int, default=1000, help="for large; in the others, half of the tasks are")
     parser.add_argument("--encoder", default="auto", help='"none" spares embedding a large project')
     parser.add_argument("--peer-python", help="an interpreter that has sentence-transformers")
     parser.add_argument(
@@ -207,7 +208,7 @@ def main() -> None:
             return
         with label_studio(args.studio_data or Path(scratch)) as studio:
             rows = texts_and_labels(args.tasks)
-            project = big_project(studio, rows, 1000 if args.what == "large" else args.tasks // 2)
+            project = big_project(studio, rows, args.labelled if args.what == "large" else args.tasks // 2)
             with connected(project, args.encoder) as running:
                 if args.what == "large":
                     large(running, project, rows)

@@ -15,6 +15,7 @@ from rulemill.core.classify.calibration import sharpness, surprise, thresholds
 from rulemill.core.classify.descent import BIAS_VARIANCE, Descent, Lessons, Weights
 from rulemill.core.classify.features import Features
 from rulemill.core.classify.guesses import describe
+from rulemill.core.classify.pool import Pool
 from rulemill.core.classify.terms import TermTable, character_terms, word_terms
 from rulemill.core.text.tokens import tokenize
 
@@ -106,3 +107,20 @@ def test_a_hard_label_gets_a_lower_threshold():
 )
 def test_names_that_say_nothing_are_left_out(labels, hints, expected):
     assert describe(labels, hints) == expected
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(st.lists(st.text("ab c", max_size=12), max_size=6), min_size=1, max_size=6))
+def test_a_pool_that_grew_has_the_features_of_all_its_texts_and_earlier_ones_stay(parts):
+    rng = np.random.default_rng(0)
+    parts = [["a b", "a c", *parts[0]], *parts[1:]]
+    rows = [rng.normal(size=(len(part), 4)).astype(np.float16) for part in parts]
+    pool, earlier = Pool(parts[0], "any encoder", rows[0], 2), []
+    for part, embeddings in zip(parts[1:], rows[1:], strict=True):
+        earlier.append((pool.features, pool.features.sparse.toarray(), pool.features.dense.copy()))
+        pool.extend(part, embeddings)
+
+    whole = pool.space.transform(pool.texts, tokenize(pool.texts), np.vstack(rows))
+    for features, sparse, dense in [*earlier, (pool.features, whole.sparse.toarray(), whole.dense)]:
+        np.testing.assert_allclose(features.sparse.toarray(), sparse, atol=1e-6)
+        np.testing.assert_allclose(features.dense, dense, atol=1e-6)

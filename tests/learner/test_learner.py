@@ -84,6 +84,21 @@ def test_a_word_is_not_asked_about_both_as_a_pattern_and_as_a_bag():
     assert sorted(card.terms for card in learner.cards(6)) == [("pizza",), ("tennis",)]
 
 
+def test_themes_take_in_only_so_many_labelled_texts_and_still_speak_of_the_whole_pool(monkeypatch):
+    monkeypatch.setattr("rulemill.core.learner.theme_sample.MOST_LABELLED", 50)
+    learner = learner_of()
+    learner.update(answers_to(range(250)), [])
+
+    cards, themes = learner.ask(3, kind="keywords"), learner.themes()
+
+    assert len(learner.themes_state()["memory"]["keys"]) <= 50 + 150
+    assert sum(theme.size for theme in themes) == pytest.approx(len(TEXTS), rel=0.1)
+    assert all(len({TRUTH[row] for row in theme.examples}) == 1 for theme in themes)
+    assert cards
+    for card in cards:
+        assert learner.matches(card, [TEXTS[example.index] for example in card.examples]).any(axis=1).all()
+
+
 def test_cards_of_both_kinds_are_ready_while_texts_serve_better():
     learner = learner_of()
     learner.update(answers_to(range(40)), [])

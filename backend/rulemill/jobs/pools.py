@@ -110,8 +110,12 @@ class Pool:
         return True
 
     def in_project(self, count: int) -> int:
-        """A count of texts here as one for the whole project; an estimate gets two digits."""
-        return int(count if self.scale == 1 else float(f"{count * self.scale:.2g}"))
+        """A count of unlabelled texts here as one for the whole project."""
+        return _scaled(count, self.scale)
+
+    def among(self, project: Project, count: int) -> int:
+        """The same for a count of any texts, labelled or not."""
+        return _scaled(count, 1.0 if self.scale == 1 else project.studio_tasks / len(self.texts))
 
     def model_state(self) -> State:
         return {"classifier": self.learner.classifier().to_state(), "keys": self.keys}
@@ -169,6 +173,11 @@ class Pool:
         return ready, np.stack([vectors[each.task_id] for each in ready]) if ready else None
 
 
+def _scaled(count: int, scale: float) -> int:
+    """An estimate gets two digits."""
+    return int(count if scale == 1 else float(f"{count * scale:.2g}"))
+
+
 @dataclass
 class _Warm:
     epoch: int
@@ -223,7 +232,8 @@ class Pools:
             multiple=question.multiple and (question.kind != "taxonomy" or any(len(kind) > 1 for kind in kinds)),
             settings=Settings.model_validate(project.settings | {"encoder": encoder or "none"}),
         )
-        pool = warm.pools.get(question.name)
+        # Taken out, so that one that is replaced goes before its successor is filled.
+        pool = warm.pools.pop(question.name, None)
         if not (pool and pool.setup == setup and pool.take_in(project, answers, decisions)):
             pool = Pool(self._store, question, setup, encoder)
             pool.take_in(project, answers, decisions)

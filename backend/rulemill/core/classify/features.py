@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize
 
 from rulemill.core.classify.terms import TermTable, character_terms, word_terms
@@ -67,10 +67,6 @@ class Features:
         part = self.dense[:, block.start - terms : block.stop - terms]
         return part @ part.T
 
-    @staticmethod
-    def stack(parts: Sequence["Features"]) -> "Features":
-        return Features(vstack([part.sparse for part in parts], "csr"), np.vstack([part.dense for part in parts]))
-
 
 @dataclass(frozen=True)
 class FeatureSpace:
@@ -104,20 +100,16 @@ class FeatureSpace:
         return np.repeat(block_weights, [block.stop - block.start for block in self.blocks]).astype(np.float32)
 
     def transform(self, texts: Sequence[str], corpus: Corpus, embeddings: np.ndarray) -> Features:
-        """Each block of a row has unit length, or is zero."""
+        """Of one of the `batches`. Each block of a row has unit length, or is zero."""
         if embeddings.shape[1] != len(self.centre):
             raise InputError(
                 f"The embeddings have {embeddings.shape[1]} columns, but the model's had {len(self.centre)}."
             )
-        parts = []
-        for start, stop in batches(texts):
-            words = self.words.transform(word_terms(corpus.take(np.arange(start, stop))))
-            characters = self.characters.transform(character_terms(texts[start:stop]))
-            dense = embeddings[start:stop] - self.centre
-            if dense.size:
-                dense = np.hstack([normalize(view) for view in views(dense)])
-            parts.append(Features(hstack([words, characters], "csr"), dense.astype(np.float32)))
-        return Features.stack(parts)
+        words, characters = self.words.transform(word_terms(corpus)), self.characters.transform(character_terms(texts))
+        dense = embeddings - self.centre
+        if dense.size:
+            dense = np.hstack([normalize(view) for view in views(dense)])
+        return Features(hstack([words, characters], "csr"), dense.astype(np.float32))
 
     def to_state(self) -> State:
         tables = {"words": self.words, "characters": self.characters}

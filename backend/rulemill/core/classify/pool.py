@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rulemill.core.classify.features import Features, FeatureSpace
+from rulemill.core.classify.features import Features, FeatureSpace, batches
+from rulemill.core.classify.growing import GrowingArray, GrowingFeatures
 from rulemill.core.errors import InputError
+from rulemill.core.text.corpus import Corpus
 from rulemill.core.text.encoder import VIEWS, load_encoder
 from rulemill.core.text.inputs import as_texts
 from rulemill.core.text.tokens import tokenize
@@ -39,25 +41,38 @@ class Pool:
         self.texts, self.encoder, self._label_count = list(texts), encoder, label_count
         self.blank = blanks(texts)
         self.corpus = tokenize(texts)
-        self.embeddings = embed(texts, encoder, embeddings)
+        embeddings = embed(texts, encoder, embeddings)
+        self._embeddings = GrowingArray(embeddings)
+        self._embeddings.extend(embeddings)
         self._fit_space()
 
     def __len__(self) -> int:
         return len(self.texts)
 
+    @property
+    def embeddings(self) -> np.ndarray:
+        return self._embeddings.filled
+
     def extend(self, texts: Iterable[str], embeddings: np.ndarray | None) -> None:
         texts = as_texts(texts)
         corpus, embeddings = tokenize(texts), embed(texts, self.encoder, embeddings)
-        self.embeddings = np.vstack([self.embeddings, embeddings])
+        self._embeddings.extend(embeddings)
         self.texts += texts
         self.blank = np.append(self.blank, blanks(texts))
         self.corpus = self.corpus.concat(corpus)
         if len(self) > REFIT_AT_GROWTH * self._fitted_on:
             self._fit_space()
         else:
-            self.features = Features.stack([self.features, self.space.transform(texts, corpus, embeddings)])
+            self._add_features(texts, corpus, embeddings)
 
     def _fit_space(self) -> None:
         self._fitted_on = len(self)
         self.space = FeatureSpace.fit(self.texts, self.corpus, self.embeddings, self._label_count)
-        self.features = self.space.transform(self.texts, self.corpus, self.embeddings)
+        self._features = GrowingFeatures(self.space, len(self))
+        self._add_features(self.texts, self.corpus, self.embeddings)
+
+    def _add_features(self, texts: list[str], corpus: Corpus, embeddings: np.ndarray) -> None:
+        for start, stop in batches(texts):
+            batch = texts[start:stop], corpus.take(np.arange(start, stop)), embeddings[start:stop]
+            self._features.extend(self.space.transform(*batch))
+        self.features = self._features.filled

@@ -109,12 +109,12 @@ class Trainer:
             for fold in filter(len, np.array_split(rng.permutation(len(answers)), FOLDS)):
                 without, _ = _learn(descent, lessons.take(np.delete(np.arange(len(lessons)), fold)), names, sample)
                 held_out[fold] = without.scores(descent.pool.take(answers.rows[fold]))
-            factor, cuts = sharpness(held_out, answers.targets, self._multiple), None
-            if self._multiple:
+            factor, cuts = sharpness(held_out, answers.targets, descent.multiple), None
+            if descent.multiple:
                 # The model is too sure of the texts that it learnt from, so their held-out scores stand in.
                 unseen = np.vstack([held_out, weights.scores(descent.pool.take(unlabelled))])
                 cuts = thresholds(probabilities(factor * unseen, True))
-            return Check(probabilities(factor * held_out, self._multiple), factor, cuts)
+            return Check(probabilities(factor * held_out, descent.multiple), factor, cuts)
 
         return Fit(pool.space, answers, shares, descent.scale, weights, duals[: len(answers)], check)
 

@@ -20,6 +20,7 @@ from rulemill.core.errors import InputError
 from rulemill.core.learner.knowledge import Knowledge
 from rulemill.core.learner.records import returning_card, standing
 from rulemill.core.learner.texts import choose_texts, suspect_rows
+from rulemill.core.learner.theme_sample import ThemeSample
 from rulemill.core.mining.cards import pattern_cards
 from rulemill.core.mining.matcher import PatternMatcher
 from rulemill.core.mining.syntax import parse_patterns
@@ -63,8 +64,7 @@ class Learner:
         self._settings = settings.model_copy(update={"language": language})
         self._seed = int(check_random_state(random_state).randint(2**31 - 1))
         self._pool = Pool(texts, encoder_name(settings.encoder, language), embeddings, len(self._given_labels))
-        self._finder = ThemeFinder(settings, language, self._pool.encoder, self._seed, themes)
-        self._finder.extend(texts, self._pool.embeddings)
+        self._sample = ThemeSample(self._pool, ThemeFinder(settings, language, self._pool.encoder, self._seed, themes))
         self._answers: dict[int, Sequence[str]] = {}
         self._decisions: list[Decision] = []
         self._last: Knowledge | None = None
@@ -72,9 +72,7 @@ class Learner:
 
     def extend(self, texts: Iterable[str], embeddings: np.ndarray | None = None) -> None:
         """Add texts at the end of the pool."""
-        start = len(self._pool)
         self._pool.extend(texts, embeddings)
-        self._finder.extend(self._pool.texts[start:], self._pool.embeddings[start:].copy())
         self._stale = True
 
     def tell(self, question: Question, label: str | Sequence[str] | None, keep: Sequence[str] | None = None) -> None:
@@ -151,7 +149,7 @@ class Learner:
         return self._finder.themes(self._decisions)
 
     def themes_state(self) -> State:
-        return self._finder.to_state()
+        return self._sample.to_state()
 
     def classifier(self) -> HybridClassifier:
         """The rules in force, and the model behind them."""
@@ -192,6 +190,11 @@ class Learner:
                 wanted = "a list of labels" if self._multiple else "exactly one label"
                 raise InputError(f"The text at index {row} needs {wanted}, not {labels!r}.")
         return {row: tuple(labels) for row, labels in answers.items()}
+
+    @property
+    def _finder(self) -> ThemeSample:
+        self._sample.catch_up(self._answers)
+        return self._sample
 
     @property
     def _knowledge(self) -> Knowledge:
