@@ -99,6 +99,17 @@ def test_a_step_that_was_paused_past_its_lease_stops(shop, monkeypatch):
     assert went_on == [1]
 
 
+def test_the_timer_repeats_a_wiring_that_failed_even_if_an_earlier_one_succeeded(shop):
+    for project in shop.store.projects.all():
+        shop.store.projects.update(project, wired_at=time.time())
+    shop.scheduler.request(Step.WIRE, 1)
+    new_worker(shop, [QUICK]).work(burst=True)  # It fails, as there is no Label Studio.
+
+    steps.tick(shop)
+
+    assert [shop.scheduler.is_queued(Step.WIRE, project_id) for project_id in (1, 2)] == [True, False]
+
+
 def test_the_status_tells_while_the_store_takes_no_writes(shop, monkeypatch):
     def problem_after_a_run(takes_writes):
         event.listen(

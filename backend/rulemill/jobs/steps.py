@@ -85,7 +85,8 @@ def _work(shop: Workshop, project: Project, step: str, turn: Turn) -> None:
 def tick(shop: Workshop) -> None:
     """The timer: catches what webhooks miss, and takes up what a fault cut short."""
     for project in shop.store.projects.all():
-        if not project.wired_at or time.time() - project.wired_at > REWIRE_SECONDS:
+        has_failed = any(run.error for run in shop.store.runs.all(project.id) if run.step == Step.WIRE)
+        if has_failed or time.time() - project.wired_at > REWIRE_SECONDS:
             shop.scheduler.request(Step.WIRE, project.id)
         shop.scheduler.request(Step.LEARN, project.id)
     shop.store.checkpoint()
