@@ -238,8 +238,6 @@ def test_limits(read, monkeypatch, limit, name, content):
 
 
 @pytest.mark.parametrize("slip", ["REFUND", "Refund."])
-def test_labels_that_look_alike_are_named(tmp_path, slip):
-    path = tmp_path / "texts.csv"
-    path.write_text(f"text,label\nMoney back,Refund\nPay me,{slip}\nThanks,Praise\n")
-    [note] = read_texts(path).notes
+def test_labels_that_look_alike_are_named(read, slip):
+    [note] = read("texts.csv", f"text,label\nMoney back,Refund\nPay me,{slip}\nThanks,Praise\n").notes
     assert (f"'{slip}'" in note, "'Refund'" in note, "Praise" in note) == (True, True, False)

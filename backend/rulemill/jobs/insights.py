@@ -29,7 +29,7 @@ def refresh(shop: Workshop, project: Project, ledger: Ledger) -> None:
             "best_use": learner.best_use(),
             "coverage": _coverage(shop, project, pool),
             "themes": [
-                {"name": each.name, "keywords": each.keywords, "size": pool.among(project, each.size)}
+                {"name": each.name, "keywords": each.keywords, "size": pool.any_in_project(project, each.size)}
                 for each in learner.themes()
             ],
             "records": {

@@ -113,7 +113,7 @@ class Pool:
         """A count of unlabelled texts here as one for the whole project."""
         return _scaled(count, self.scale)
 
-    def among(self, project: Project, count: int) -> int:
+    def any_in_project(self, project: Project, count: int) -> int:
         """The same for a count of any texts, labelled or not."""
         return _scaled(count, 1.0 if self.scale == 1 else project.studio_tasks / len(self.texts))
 

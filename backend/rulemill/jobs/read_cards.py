@@ -49,9 +49,9 @@ def drop_deleted_excerpts(shop: Workshop, project: Project) -> None:
 
 def _unquote(shop: Workshop, project: Project, review: Review, posted: Collection[PostedCard]) -> bool:
     """True if any card quoted a deleted task."""
-    deleted = _deleted_tasks(shop, project, [card.face for card in posted])
-    for card in posted:
-        review.show(card, card.face.without(deleted))
+    if deleted := _deleted_tasks(shop, project, [card.face for card in posted]):
+        for card in posted:
+            review.show(card, card.face.without(deleted))
     return bool(deleted)
 
 
@@ -85,8 +85,10 @@ def _deleted_tasks(shop: Workshop, project: Project, faces: Sequence[Face]) -> s
     """Those that cards quote and that are gone. Among tasks that are still to be read, that cannot be told."""
     quoted = {excerpt.task for face in faces for excerpt in face.excerpts}
     missing = quoted - shop.store.mirror.by_id(project.id, quoted).keys()
-    beyond = {task_id for task_id in missing if task_id > project.frontier}
-    return missing - beyond if beyond and shop.studio.totals(project.id, above=project.frontier)[0] else missing
+    unread = {task_id for task_id in missing if task_id > project.frontier}
+    if unread and shop.studio.totals(project.id, above=project.frontier)[0]:
+        return missing - unread
+    return missing
 
 
 def _add_new_labels(shop: Workshop, project: Project, cards: Sequence[CardRow]) -> None:

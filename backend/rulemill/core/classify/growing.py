@@ -9,9 +9,10 @@ from rulemill.core.classify.features import Features, FeatureSpace
 class GrowingArray:
     """Room that is not yet written to takes no memory. Earlier values of `filled` stay as they were."""
 
-    def __init__(self, like: np.ndarray, expected: int = 0) -> None:
-        self._room = _room_for(expected, like)
+    def __init__(self, rows: np.ndarray, expected: int = 0) -> None:
+        self._room = _room_for(expected, rows)
         self.filled = self._room[:0]
+        self.extend(rows)
 
     def extend(self, rows: np.ndarray) -> None:
         start, stop = len(self.filled), len(self.filled) + len(rows)

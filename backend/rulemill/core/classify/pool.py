@@ -41,9 +41,7 @@ class Pool:
         self.texts, self.encoder, self._label_count = list(texts), encoder, label_count
         self.blank = blanks(texts)
         self.corpus = tokenize(texts)
-        embeddings = embed(texts, encoder, embeddings)
-        self._embeddings = GrowingArray(embeddings)
-        self._embeddings.extend(embeddings)
+        self._embeddings = GrowingArray(embed(texts, encoder, embeddings))
         self._fit_space()
 
     def __len__(self) -> int:

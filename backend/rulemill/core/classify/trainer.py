@@ -104,6 +104,7 @@ class Trainer:
         sample = pool.features.take(unlabelled) if self_train else None
         weights, duals = _learn(descent, lessons, names, sample)
 
+        # Without `self`: that cycle would keep a dropped pool in memory until the next garbage collection.
         def check() -> Check:
             held_out = np.empty(answers.targets.shape, np.float32)
             for fold in filter(len, np.array_split(rng.permutation(len(answers)), FOLDS)):
